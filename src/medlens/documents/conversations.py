@@ -1,25 +1,17 @@
 """Who said what: in a list of messages, or in a transcript."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import groupby
-from typing import Any, Literal
+from typing import Any
 
 from medlens.errors import MedlensError
-from medlens.text.document import ROLES, Document, Message
+from medlens.text.document import ROLES, Document, Message, Notice, Role
+from medlens.text.transcript import read_transcript
 
 _MACHINES = ("system", "developer", "tool")
 
-_TIME = r"(?:[\[(]?\d[\d:/., -]{3,24}(?:[ap]m)?[\])]? ?)?"
-_SPEAKER = re.compile(
-    rf"^[ \t]{{0,8}}{_TIME}(?:({'|'.join(ROLES)})\.?|(dr)\.? [\w'-]{{1,30}}) ?{_TIME}:",
-    re.IGNORECASE | re.MULTILINE,
-)
-_LONGEST_TITLE = 500
 
-
-def role_of(name: object) -> Literal["patient", "doctor"] | None:
+def role_of(name: object) -> Role | None:
     return ROLES.get(str(name).strip().lower())
 
 
@@ -28,7 +20,8 @@ def conversation(turns: Iterable[tuple[str, object, object, Mapping[str, object]
     messages, columns, unread = [], [], []
     for place, name, content, others in turns:
         if str(name).strip().lower() in _MACHINES:
-            unread.append(f"{place}, which is neither the patient's nor the doctor's")
+            words = f"{place}, which is neither the patient's nor the doctor's"
+            unread.append(Notice(words, "speaker"))
             continue
         if (role := role_of(name)) is None:
             raise MedlensError(f"the role of {place} is not patient, doctor, user or assistant")
@@ -36,11 +29,11 @@ def conversation(turns: Iterable[tuple[str, object, object, Mapping[str, object]
         parts = [part.get("text") if isinstance(part, dict) else part for part in parts]
         texts = [part for part in parts if isinstance(part, str)]
         if len(texts) < len(parts):
-            unread.append(f"a part of {place} that is not text")
+            unread.append(Notice(f"a part of {place} that is not text", "attachment"))
         messages.append(Message(role, "\n".join(texts)))
         columns.append(others)
     if not messages:
-        raise MedlensError("has no message from a patient or a doctor")
+        raise MedlensError("has no message from a patient or a doctor", "no-text")
     return Document(
         "\n".join(f"{role.title()}: {text}" for role, text in messages),
         unread=tuple(unread),
@@ -51,21 +44,11 @@ def conversation(turns: Iterable[tuple[str, object, object, Mapping[str, object]
 
 def with_turns(document: Document) -> Document:
     """The document with its messages, if its text is a `Patient:` and `Doctor:` transcript."""
-    text = document.text
-    first = _SPEAKER.search(text, 0, _LONGEST_TITLE) if "\n" in text else None
-    if first is None:
+    if (transcript := read_transcript(document.text)) is None:
         return document
-    labels = list(_SPEAKER.finditer(text, first.start()))
-    ends = [label.start() for label in labels[1:]] + [len(text)]
-    messages = tuple(
-        Message(role, text[label.end() : end].strip())
-        for label, end in zip(labels, ends, strict=True)
-        if (role := role_of(label[1] or label[2]))
-    )
-    # A note's heading also names a patient and a doctor, but there they do not go on taking turns.
-    turns = len(list(groupby(message.role for message in messages)))
-    lines = sum(bool(line.strip()) for line in text.split("\n"))
-    if turns < 2 or lines > len(messages) * (1 if turns == 2 else 4):
-        return document
-    title = " ".join(f"{document.title or ''} {text[: first.start()]}".split())
-    return replace(document, messages=messages, title=title or None)
+    title = f"{document.title or ''} {transcript.title}".strip() or None
+    unread = document.unread
+    if transcript.unplaced:
+        number = transcript.unplaced[0] + 1
+        unread += (Notice(f"whose side the speaker of message {number} is on", "speaker"),)
+    return replace(document, messages=transcript.messages, title=title, unread=unread)

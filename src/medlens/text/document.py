@@ -4,16 +4,44 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-_PATIENTS = ("patient", "user", "pt", "caregiver", "carer", "parent", "mother", "father")
-_DOCTORS = ("doctor", "assistant", "dr", "physician", "clinician", "provider", "nurse", "gp")
-ROLES: dict[str, Literal["patient", "doctor"]] = {
-    **dict.fromkeys(_PATIENTS, "patient"),
-    **dict.fromkeys(_DOCTORS, "doctor"),
+from medlens.text.structure import Structure
+
+Role = Literal["patient", "doctor"]
+
+_RELATIVES = """parent mother father mum mom dad wife husband spouse partner son daughter sister
+brother grandmother grandfather grandma grandpa grandson granddaughter aunt uncle niece nephew
+cousin girlfriend boyfriend äiti isä vaimo puoliso tytär poika"""
+_PATIENTS = """patient user pt client caller caregiver carer guardian relative friend neighbour
+neighbor interpreter potilas asiakas omainen"""
+_DOCTORS = """doctor assistant dr doc physician clinician provider nurse gp pharmacist midwife
+surgeon consultant registrar resident attending specialist practitioner therapist physiotherapist
+physio dietitian dietician dentist paramedic psychiatrist psychologist counsellor counselor
+cardiologist dermatologist neurologist oncologist pediatrician paediatrician receptionist agent
+operator md rn np lääkäri hoitaja sairaanhoitaja farmaseutti"""
+RELATIVES = frozenset(_RELATIVES.split())
+ROLES: dict[str, Role] = {
+    **dict.fromkeys([*_PATIENTS.split(), *_RELATIVES.split()], "patient"),
+    **dict.fromkeys(_DOCTORS.split(), "doctor"),
 }
 
 
+class Notice(str):
+    """English words for what a reader must know, with a `code` by which a page can reword them."""
+
+    code: str
+    page: int | None  # counted from 1
+
+    def __new__(cls, words: str, code: str = "other", page: int | None = None) -> "Notice":
+        notice = super().__new__(cls, words)
+        notice.code, notice.page = code, page
+        return notice
+
+    def within(self, place: str | None) -> "Notice":
+        return Notice(f"{place}: {self}", self.code, self.page)
+
+
 class Message(NamedTuple):
-    role: Literal["patient", "doctor"]
+    role: Role
     text: str
 
 
@@ -26,8 +54,10 @@ class Document:
     patient: str | None = None
     date: str | None = None
     status: str | None = None  # such as "preliminary" or "superseded"
-    unread: tuple[str, ...] = ()  # each page or attachment whose text is missing, with the cause
+    unread: tuple[Notice, ...] = ()  # each page or attachment whose text is missing, and why
     messages: tuple[Message, ...] = ()  # a conversation's turns; `text` is then its transcript
     columns: Mapping[str, object] = field(default_factory=dict)  # the rest of a table's row
     # The other fields of each of `messages`, where its file gave it any.
     message_columns: tuple[Mapping[str, object], ...] = ()
+    structure: Structure = field(default_factory=Structure, repr=False)
+    from_picture: bool = False  # some of the text was recognised in a photo or a scan
