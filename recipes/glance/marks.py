@@ -53,6 +53,7 @@ class Chat:
     name: str  # its file and line, or its id in a corpus
     turns: list[Turn] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    spans_only: bool = False  # labelled for the highlighter, which knows no alerts, links or people
 
 
 def parse(line: str) -> tuple[str, tuple[Mark, ...]]:
