@@ -13,8 +13,8 @@ import unlabelled
 from teacher import Teacher
 from torch import Tensor
 
+from medlens.highlighter import SHIPPED
 from medlens.highlighting import outputs
-from medlens.highlighting.highlighter import SHIPPED
 from medlens.text.labels import Labelled, from_inline, to_inline
 from medlens.text.results import Category, Status
 from medlens.training.fit import Dataset, fit

@@ -20,9 +20,17 @@ import numpy as np
 
 from medlens import Document, Explainer, read
 from medlens.evaluation.lay_words import WORD, agrees, by_word, evaluate
-from medlens.explaining.candidates import SPACE, Candidate, ordered
-from medlens.explaining.ranker import Ranker
-from medlens.explaining.rules import SHOWN, SIMILARITY_SCALE, TUNED, Constants, Frequency, Rules
+from medlens.papers.lay_words.candidates import SPACE, ordered
+from medlens.papers.lay_words.ranker import Ranker
+from medlens.papers.lay_words.rules import (
+    SHOWN,
+    SIMILARITY_SCALE,
+    TUNED,
+    Candidate,
+    Constants,
+    Frequency,
+    Rules,
+)
 from medlens.training.ranker import train_ranker
 from medlens.training.space import train_space
 

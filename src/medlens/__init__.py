@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from medlens.errors import MedlensError
-from medlens.explaining.explainer import Explainer
+from medlens.explainer import Explainer
 from medlens.explaining.meaning import Level
 from medlens.text.document import Document, Message
 from medlens.text.entries import Entry
@@ -25,12 +25,12 @@ from medlens.text.results import (
 
 if TYPE_CHECKING:
     from medlens.documents import read, read_glossary
-    from medlens.highlighting.conversation.messages import Messages
-    from medlens.highlighting.highlighter import Highlighter
+    from medlens.glance.messages import Messages
+    from medlens.highlighter import Highlighter
 
 # Imported on first use, so that each job starts without the other's libraries.
 _LAZY = {
-    "Highlighter": "medlens.highlighting.highlighter",
+    "Highlighter": "medlens.highlighter",
     "read": "medlens.documents",
     "read_glossary": "medlens.documents",
 }
@@ -92,7 +92,7 @@ def highlight_conversation(
 
 
 def _highlighter() -> "Highlighter":
-    from medlens.highlighting.highlighter import Highlighter
+    from medlens.highlighter import Highlighter
 
     return Highlighter.load()
 

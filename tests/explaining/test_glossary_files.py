@@ -76,6 +76,12 @@ def test_no_duplicate_key(code):
     assert [name for name, count in (plain + senses).items() if count > 1] == []
 
 
+def test_a_term_is_in_the_table_of_its_first_letter():
+    for path in ENGLISH.folder.glob("terms/?.txt"):
+        terms = [line.entry().terms[0] for line in lines_of(path)]
+        assert [term for term in terms if ENGLISH.key(term)[0] != path.stem] == []
+
+
 def test_no_hard_word_inside_a_wording():
     wordings = {wording for line in lines() for wording in line.entry().wordings}
     assert {wording: hard for wording in wordings if (hard := hard_words(wording))} == {}
@@ -136,5 +142,5 @@ def test_negative_is_not_a_verdict():
 
 def test_the_sense_model_knows_every_sense():
     model = SenseModel(ENGLISH)
-    entries = [line.entry() for line in lines(table="senses-*")]
+    entries = [line.entry() for line in lines(table="senses")]
     assert [entry for entry in entries if not model.weights(entry.terms[0], entry.expansion)] == []

@@ -9,8 +9,8 @@ from space_samples import english_space, write_space
 
 from medlens import Entry, Explainer, MedlensError
 from medlens.cli import main
-from medlens.explaining.rules import TUNED, Frequency
-from medlens.explaining.space import Space
+from medlens.papers.lay_words.rules import TUNED, Frequency
+from medlens.papers.lay_words.space import Space
 
 GLOSSARY = [Entry(("dyspnea",), ("short of breath", "walking"))]
 NOTE = "Some dyspnea when walking."

@@ -7,9 +7,8 @@ from space_samples import english_space
 
 from medlens import Entry, Explainer, MedlensError
 from medlens.cli import main
-from medlens.explaining.candidates import Candidate
-from medlens.explaining.ranker import Ranker
-from medlens.explaining.rules import Rules
+from medlens.papers.lay_words.ranker import Ranker
+from medlens.papers.lay_words.rules import Candidate, Rules
 from medlens.training.ranker import first_is_chosen, train_ranker
 
 TASTE = (1, -2, 0, 3, 1)  # reviewers who like short, common words

@@ -8,7 +8,7 @@ from space_samples import SWEDISH, corpus, write_rows
 
 from medlens import Document, Explainer, MedlensError
 from medlens.cli import main
-from medlens.explaining.space import Space
+from medlens.papers.lay_words.space import Space
 from medlens.training.space import train_space
 from medlens.training.space_corpus import Shuffler
 

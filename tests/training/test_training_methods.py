@@ -15,9 +15,9 @@ from medlens import Highlighter, MedlensError
 from medlens.cli import main
 from medlens.documents.labels import write_labels
 from medlens.evaluation.highlights import evaluate
-from medlens.highlighting.highlighter import SHIPPED
-from medlens.highlighting.lime import Lime
-from medlens.highlighting.ngrams import Ngrams
+from medlens.highlighter import SHIPPED
+from medlens.papers.highlighting.lime import Lime
+from medlens.papers.highlighting.ngrams import Ngrams
 from medlens.text.labels import Labelled, from_inline
 from medlens.training import lstm, terms
 from medlens.training.finetune import finetune

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from medlens.explaining.explainer import Explainer
+from medlens.explainer import Explainer
 from medlens.explaining.meaning import Level
 from medlens.render.json import Result
 from medlens.text.document import Document
@@ -15,7 +15,7 @@ from medlens.text.entries import Entry
 from medlens.text.folders import StrPath
 
 if TYPE_CHECKING:
-    from medlens.highlighting.highlighter import Highlighter
+    from medlens.highlighter import Highlighter
 
 _LOADING = threading.Lock()  # a cluster's worker runs several chunks at once
 
@@ -65,7 +65,7 @@ def stamps(files: Iterable[Path]) -> tuple[object, ...]:
 
 @lru_cache(2)
 def _highlighter(model: str, _version: object) -> "Highlighter":
-    from medlens.highlighting.highlighter import Highlighter
+    from medlens.highlighter import Highlighter
 
     return Highlighter.load(model or None)
 

@@ -1,26 +1,17 @@
-"""The output file: its records, and how it comes to exist only once it is whole."""
+"""The output file: its format, and how it comes to exist only once it is whole."""
 
 import json
-import math
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Protocol
 
 from medlens.batch.checkpoint import SUFFIX
 from medlens.batch.jobs import Job
+from medlens.batch.records import Record
 from medlens.errors import MedlensError, needs_extra
-from medlens.render.json import Result, as_dict, dumps
-from medlens.text.document import Document
-
-# A user's column with one of these names is kept as input_NAME.
-_OURS = frozenset(
-    {"text", "language", "document", "spans", "terms", "supported"}
-    | {"messages", "findings", "subject"}
-)
-
-Record = tuple[dict[str, Any], dict[str, Any]]  # the user's columns, and the result's fields
+from medlens.render.json import dumps
 
 
 class Format(Protocol):
@@ -51,25 +42,6 @@ def format_of(output: Path) -> Format:
     with needs_extra("batch"):
         from medlens.batch.parquet import Parquet
     return Parquet()
-
-
-def record(result: Result, document: Document) -> Record:
-    fields = as_dict(result, document)
-    if "messages" in fields:
-        for message, columns in zip(fields["messages"], document.message_columns, strict=False):
-            message["columns"] = _own(columns)
-    return _own(document.columns, _OURS), fields
-
-
-def _own(columns: Mapping[str, object], taken: frozenset[str] = frozenset()) -> dict[str, object]:
-    own = {}
-    for name, value in columns.items():
-        if name in taken:
-            while name in taken or name in columns:
-                name = f"input_{name}"
-        # JSON has no NaN.
-        own[name] = None if isinstance(value, float) and not math.isfinite(value) else value
-    return own
 
 
 def check_replaceable(output: Path, kind: Format, inputs: Sequence[Path]) -> None:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from medlens.batch.jobs import Explain, Job
-from medlens.batch.outputs import Record
+from medlens.batch.records import Record
 
 FORMAT = 1
 

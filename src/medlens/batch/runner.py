@@ -4,7 +4,7 @@ import glob
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -18,13 +18,14 @@ from medlens.batch import outputs
 from medlens.batch.checkpoint import SUFFIX, Finished, checkpoint_of
 from medlens.batch.executors import Workers, cores
 from medlens.batch.jobs import Job, stamps
+from medlens.batch.records import record
 from medlens.documents import Skipped, read
 from medlens.errors import MedlensError
+from medlens.text.batches import batches
 from medlens.text.document import Document
 from medlens.text.folders import StrPath
 
 _CHUNK_DOCUMENTS = 500
-_CHUNK_CHARACTERS = 100_000
 _NOT_INPUT = re.compile(rf"^(\.|~\$|Thumbs\.db$|desktop\.ini$)|{re.escape(SUFFIX)}(-\w+)?$")
 
 
@@ -75,8 +76,10 @@ def run(
         done, resumed = checkpoint.counts()
         written = resumed
         # The finished part is read again, so that its problems count in this run too.
-        batches = islice(_batches(_documents(files, column, report, bar)), done, None)
-        chunks = (_Chunk(job, kind, documents) for documents in batches)
+        documents = _documents(files, column, report, bar)
+        every = batches(documents, lambda document: len(document.text), _CHUNK_DOCUMENTS)
+        pending = islice(every, done, None)
+        chunks = (_Chunk(job, kind, documents) for documents in pending)
         for finished in stack.enter_context(closing(workers.map(_work, chunks))):
             checkpoint.add(finished)
             written += finished.documents
@@ -139,21 +142,9 @@ def _documents(
         bar.update(before + path.stat().st_size - bar.n)
 
 
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text)
-        if size >= _CHUNK_CHARACTERS or len(batch) == _CHUNK_DOCUMENTS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
 def _work(chunk: _Chunk) -> Finished:
     def records(documents: list[Document]) -> list[outputs.Record]:
-        return [outputs.record(*pair) for pair in chunk.job(documents)]
+        return [record(*pair) for pair in chunk.job(documents)]
 
     records([Document("")])  # a worker that lacks the model stops the run
     problems = []

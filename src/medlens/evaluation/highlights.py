@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from medlens.errors import MedlensError
-from medlens.highlighting.highlighter import Highlighter
+from medlens.highlighter import Highlighter
 from medlens.text.labels import Label, Labelled
 from medlens.text.results import WITH_STATUS, Highlights, Span, Status, Word
 

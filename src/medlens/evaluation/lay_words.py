@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from medlens.errors import MedlensError
-from medlens.explaining.candidates import Page, Shortlist
-from medlens.explaining.explainer import Explainer
-from medlens.explaining.rules import SHOWN
+from medlens.explainer import Explainer
+from medlens.papers.lay_words.candidates import Page, Shortlist
+from medlens.papers.lay_words.rules import SHOWN
 from medlens.text.labels import Label
 from medlens.text.results import Explanation, Term
 

@@ -46,7 +46,7 @@ def lines_of(path: Path) -> Iterator[Line]:
 
 
 def tables_of(language: Language) -> list[Path]:
-    return sorted(language.folder.glob("*.txt"))
+    return sorted(language.folder.rglob("*.txt"))
 
 
 class Glossary:

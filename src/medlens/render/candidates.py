@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import Any
 
-from medlens.explaining.candidates import Candidate, Shortlist
-from medlens.explaining.rules import Rules
+from medlens.papers.lay_words.candidates import Shortlist
+from medlens.papers.lay_words.rules import Candidate, Rules
 from medlens.render.terminal import neutralised
 
 _HEADING = "Candidates, for review"

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from medlens.errors import MedlensError
-from medlens.explaining.explainer import Explainer
+from medlens.explainer import Explainer
 from medlens.review import places, records, wordings
 from medlens.review.database import Database
 from medlens.review.records import (

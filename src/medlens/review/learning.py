@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from medlens.errors import MedlensError, needs_extra
 from medlens.evaluation.highlights import evaluate
-from medlens.explaining.explainer import Explainer
-from medlens.explaining.ranker import Ranker
-from medlens.highlighting.highlighter import Highlighter
+from medlens.explainer import Explainer
+from medlens.highlighter import Highlighter
+from medlens.papers.lay_words.ranker import Ranker
 from medlens.review import consensus, records, wordings
 from medlens.review.consensus import Consensus
 from medlens.review.records import Choice, Job, Kind, Place, Stored

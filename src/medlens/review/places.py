@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from medlens.errors import MedlensError
-from medlens.explaining.candidates import Shortlist
-from medlens.explaining.explainer import Explainer
+from medlens.explainer import Explainer
 from medlens.explaining.senses import is_abbreviation
+from medlens.papers.lay_words.candidates import Shortlist
 from medlens.review.records import Choice, Conflict, Kind, Place, storable
 from medlens.text.entries import Entry
 from medlens.text.language import ENGLISH

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from threading import Lock
 from typing import NamedTuple
 
-from medlens.explaining.explainer import Explainer
-from medlens.highlighting.highlighter import Highlighter
+from medlens.explainer import Explainer
+from medlens.highlighter import Highlighter
 from medlens.highlighting.vocabulary import model_form
 from medlens.review import records
 from medlens.review.database import Database

@@ -7,8 +7,7 @@ from sqlite3 import Row
 from typing import NamedTuple
 
 from medlens.errors import MedlensError
-from medlens.explaining.candidates import Candidate
-from medlens.explaining.rules import Rules
+from medlens.papers.lay_words.rules import Candidate, Rules
 from medlens.review.database import Database
 from medlens.text.labels import Label, label
 

@@ -11,8 +11,8 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.svm import LinearSVC
 
 from medlens.errors import MedlensError
-from medlens.highlighting.highlighter import FORMAT
-from medlens.highlighting.ngrams import Array, Ngrams
+from medlens.highlighter import FORMAT
+from medlens.papers.highlighting.ngrams import Array, Ngrams
 from medlens.text.folders import StrPath, writing_folder
 from medlens.text.labels import Labelled
 from medlens.training.conversations import Conversation, conversations_of, hold_out, messages_of

@@ -12,8 +12,8 @@ import torch
 
 from medlens.errors import MedlensError
 from medlens.evaluation.highlights import evaluate
+from medlens.highlighter import SHIPPED, Highlighter
 from medlens.highlighting import outputs
-from medlens.highlighting.highlighter import SHIPPED, Highlighter
 from medlens.highlighting.network import Network
 from medlens.text.folders import StrPath, check_replaceable
 from medlens.text.labels import Labelled

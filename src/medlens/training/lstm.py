@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 from medlens.errors import MedlensError
+from medlens.highlighter import Highlighter
 from medlens.highlighting import outputs
-from medlens.highlighting.highlighter import Highlighter
 from medlens.highlighting.network import Floats
-from medlens.highlighting.scorers import Texts, marks
 from medlens.highlighting.vocabulary import model_form
+from medlens.papers.highlighting.scorers import Texts, marks
 from medlens.text.folders import StrPath
 from medlens.text.labels import Labelled
 from medlens.training.conversations import common_forms, forms_of

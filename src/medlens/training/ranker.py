@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from medlens.errors import MedlensError
-from medlens.explaining.candidates import Candidate, ordered
-from medlens.explaining.ranker import FEATURES, Ranker, features
-from medlens.explaining.rules import Rules
+from medlens.papers.lay_words.candidates import ordered
+from medlens.papers.lay_words.ranker import FEATURES, Ranker, features
+from medlens.papers.lay_words.rules import Candidate, Rules
 
 FEWEST_CHOICES = 10
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from medlens.errors import MedlensError, needs_extra
-from medlens.explaining.candidates import forms_of
-from medlens.explaining.space import CORPORA, COUNTS, FORMAT, NAME, VECTORS, WORDS
+from medlens.papers.lay_words.candidates import forms_of
+from medlens.papers.lay_words.space import CORPORA, COUNTS, FORMAT, NAME, VECTORS, WORDS
 from medlens.text.document import Document
 from medlens.text.folders import StrPath, writing_folder
 from medlens.training.space_corpus import FEWEST_DOCUMENTS, Shuffler, Tally

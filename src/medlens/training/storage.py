@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from medlens.highlighting.highlighter import FORMAT
+from medlens.highlighter import FORMAT
 from medlens.highlighting.vocabulary import ZERO, Vocabulary
 from medlens.text.folders import StrPath, read_manifest, writing_folder
 from medlens.training.graph import graph_of

@@ -7,8 +7,8 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
+from medlens.highlighter import trimmed
 from medlens.highlighting import outputs
-from medlens.highlighting.highlighter import trimmed
 from medlens.highlighting.network import Floats
 from medlens.highlighting.vocabulary import model_form
 from medlens.text.labels import Label, Labelled

@@ -6,8 +6,8 @@ import numpy as np
 from tqdm import tqdm
 
 from medlens.errors import MedlensError
-from medlens.highlighting.highlighter import FORMAT
-from medlens.highlighting.ngrams import Array, Ngrams
+from medlens.highlighter import FORMAT
+from medlens.papers.highlighting.ngrams import Array, Ngrams
 from medlens.text.folders import StrPath, writing_folder
 from medlens.text.labels import Labelled
 from medlens.text.tokens import is_word

@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from medlens.explaining.explainer import Explainer
-from medlens.highlighting.highlighter import Highlighter
+from medlens.explainer import Explainer
+from medlens.highlighter import Highlighter
 from medlens.text.entries import Entry
 from medlens.text.language import ENGLISH
 from medlens.web.settings import Settings

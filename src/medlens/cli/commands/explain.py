@@ -6,7 +6,7 @@ from medlens.cli import options
 from medlens.cli.inputs import Inputs, add_inputs
 from medlens.cli.train_space import add_names, names_of
 from medlens.cli.views import add_format, show
-from medlens.explaining.candidates import Shortlist
+from medlens.papers.lay_words.candidates import Shortlist
 from medlens.render import candidates, html
 from medlens.render.json import as_dict, dumps
 

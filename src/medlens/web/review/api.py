@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Header, Path, Request
 from pydantic import BaseModel, Field
 
-from medlens.explaining.explainer import Explainer
-from medlens.explaining.ranker import Ranker
+from medlens.explainer import Explainer
+from medlens.papers.lay_words.ranker import Ranker
 from medlens.review import Workspace, agreement
 from medlens.review.desk import Desk
 from medlens.review.queue import Queue, suggested

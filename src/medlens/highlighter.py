@@ -1,0 +1,129 @@
+"""A loaded highlighter: it joins the network, the papers' scorers and the glance."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import tee
+from pathlib import Path
+
+from medlens.errors import MedlensError
+from medlens.glance.messages import Messages, read_conversation
+from medlens.highlighting.network import Network
+from medlens.highlighting.spans import find_spans
+from medlens.papers.highlighting.scorers import Scorer, borrowed_spans, load_scorer, marks
+from medlens.text.batches import batches
+from medlens.text.document import Document
+from medlens.text.findings import Conversation
+from medlens.text.folders import StrPath, read_manifest
+from medlens.text.language import detect
+from medlens.text.results import Highlights
+from medlens.text.tokens import LINE_BREAK, TokenCache, Tokens, normalize, tokenize
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent / "highlighting" / "model"
+
+_BATCH_TEXTS = 1024
+_closes = TokenCache(lambda token: normalize(token) in (".", LINE_BREAK))
+
+
+class Highlighter:
+    """A loaded model. It is safe to share between threads."""
+
+    def __init__(self, network: Network, threshold: float, scorer: Scorer | None = None) -> None:
+        self.network = network
+        self.threshold = threshold
+        self.scorer = scorer
+
+    @classmethod
+    def load(cls, folder: StrPath | None = None) -> "Highlighter":
+        """A model made by `medlens train highlighter`, or else the shipped one."""
+        if folder is None:
+            return _shipped()
+        manifest = read_manifest(folder, "model", FORMAT)
+        try:
+            scorer = load_scorer(Path(folder), manifest)
+            network = _shipped().network if scorer else Network(Path(folder))
+            return cls(network, manifest["threshold"], scorer)
+        except Exception as error:  # ONNX Runtime's errors have no narrower base class
+            raise MedlensError(f"the model in {folder} is damaged: {error}") from error
+
+    def highlight(self, text: str, *, threshold: float | None = None) -> Highlights:
+        """Highlight the words that score at least `threshold`; a lower one marks more."""
+        return self._highlight([text], self._checked(threshold))[0]
+
+    def highlight_many(
+        self, texts: Iterable[str], *, threshold: float | None = None
+    ) -> Iterator[Highlights]:
+        """The same results as `highlight`, in order, and faster. It reads a batch ahead."""
+        if isinstance(texts, str):
+            raise TypeError("highlight_many takes several texts; use highlight for one")
+        least = self._checked(threshold)
+        groups = batches(texts, len, _BATCH_TEXTS)
+        return (result for batch in groups for result in self._highlight(batch, least))
+
+    def highlight_conversation(
+        self,
+        messages: Messages,
+        *,
+        threshold: float | None = None,
+        known: Conversation | None = None,
+    ) -> Conversation:
+        """Highlight the patient's messages, and give the case as a list of findings.
+
+        `known` is an earlier result for this conversation, whose messages are not read again.
+        """
+        return read_conversation(
+            messages,
+            known,
+            lambda texts: self.highlight_many(texts, threshold=threshold),
+            self.network.vocabulary.knows,
+        )
+
+    def highlight_documents(
+        self, documents: Iterable[Document], *, threshold: float | None = None
+    ) -> Iterator[tuple[Highlights | Conversation, Document]]:
+        """Each document from `medlens.read`, as a text or as a conversation, with its result."""
+        documents, ahead = tee(documents)
+        texts = ("" if document.messages else document.text for document in ahead)
+        results = self.highlight_many(texts, threshold=threshold)
+        return (
+            (self.highlight_conversation(document.messages, threshold=threshold), document)
+            if document.messages
+            else (result, document)
+            for result, document in zip(results, documents, strict=True)
+        )
+
+    def _checked(self, threshold: float | None) -> float:
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise MedlensError(f"the threshold must be from 0 to 1, not {threshold}")
+        return self.threshold if threshold is None else threshold
+
+    def _highlight(self, texts: Sequence[str], threshold: float) -> list[Highlights]:
+        tokens = [tokenize(text) for text in texts]
+        read = [trimmed(each) for each in tokens]
+        logits = self.network.logits([each.texts for each in read])
+        scores = self.scorer([each.texts for each in read]) if self.scorer else marks(logits)
+        find = borrowed_spans if self.scorer else find_spans
+        spans = find(texts, read, logits, scores, threshold)
+
+        results, row = [], 0
+        for text, whole, part, found in zip(texts, tokens, read, spans, strict=True):
+            own = scores[row : row + len(part.texts)].tobytes().ljust(4 * len(whole.texts), b"\0")
+            row += len(part.texts)
+            language = detect(whole.texts, self.network.vocabulary.knows)
+            results.append(Highlights(text, language, tuple(found), own))
+        return results
+
+
+def trimmed(tokens: Tokens) -> Tokens:
+    """Without the full stop and line ends at the close of a text, which must change nothing."""
+    size = len(tokens.texts)
+    while size and _closes[tokens.texts[size - 1]]:
+        size -= 1
+    if size == len(tokens.texts):
+        return tokens
+    return Tokens(tokens.texts[:size], tokens.starts, tokens.ends)
+
+
+@cache
+def _shipped() -> Highlighter:
+    return Highlighter.load(SHIPPED)

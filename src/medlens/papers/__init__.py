@@ -1,0 +1,1 @@
+"""The methods of the two papers, which users can train. No shipped model needs them."""
