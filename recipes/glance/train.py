@@ -12,7 +12,7 @@ from marks import Chat
 from targets import WEIGHTS, Example, example, losses, outputs
 
 from medlens.glance.encoding import WordPieces
-from medlens.highlighting.highlighter import Highlighter
+from medlens.highlighter import Highlighter
 
 RATE, NEW_PARTS_RATE = 2e-4, 1e-3
 BATCH_PIECES = 1000

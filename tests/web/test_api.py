@@ -8,7 +8,7 @@ from web_samples import NOTE, pdf_of
 
 import medlens
 from medlens.highlighter import SHIPPED
-from medlens.render.json import as_dict, dumps, term_as_dict
+from medlens.render.json import as_dict, dumps
 from medlens.review import Workspace
 from medlens.web import replies
 
@@ -72,7 +72,7 @@ def test_requests_that_share_a_batch_get_their_own_replies(post):
 
 def test_look_up_counts_in_either_unit(post):
     text = "😀😀😀😀 dyspnea"
-    term = json.loads(dumps(term_as_dict(medlens.look_up(text, 5))))
+    term = medlens.look_up(text, 5).to_dict()
     assert post("look-up", text=text, offset=5)["term"] == term
     assert post("look-up", text=text, offset=8, offsets="utf16")["term"] is None
     wide = post("look-up", text=text, offset=15, offsets="utf16")["term"]

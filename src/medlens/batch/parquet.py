@@ -1,4 +1,4 @@
-"""Parquet output. The types of the results are fixed, and those of other columns are inferred."""
+"""Parquet output. A result's columns follow its type, and other columns' types are inferred."""
 
 import json
 import re
@@ -10,6 +10,11 @@ import pyarrow.parquet as pq
 
 from medlens.batch.jobs import Explain, Job
 from medlens.batch.records import Record
+from medlens.render.json import ABOUT
+from medlens.text.document import Document
+from medlens.text.findings import Conversation, Turn
+from medlens.text.results import Explanation, Highlights
+from medlens.text.shapes import fields_of, is_result_type
 
 FORMAT = 1
 
@@ -17,55 +22,32 @@ _MARK = b"medlens.format"
 _GROUP_BYTES = 16_000_000
 
 
-def _struct(**fields: Any) -> Any:
-    return pa.struct(fields)
+_TEXT = pa.string()
+_NUMBERS = {int: pa.int32(), float: pa.float64(), bool: pa.bool_()}
 
 
-def _list(**fields: Any) -> Any:
-    return pa.list_(pa.struct(fields))
+def arrow_fields(kind: Any) -> dict[str, Any]:
+    """The Arrow type of each field of a result type."""
+    fields = {}
+    for field in fields_of(kind):
+        if is_result_type(field.kind):
+            own = arrow_fields(field.kind)
+            # A message's other columns come with it, as JSON.
+            item = pa.struct(own | {"columns": _TEXT} if field.kind is Turn else own)
+        else:
+            item = _NUMBERS.get(field.kind, _TEXT)
+        fields[field.name] = pa.list_(item) if field.many else item
+    return fields
 
 
-_TEXT, _WHOLE, _REAL = pa.string(), pa.int32(), pa.float64()
-_WORDS = {"start": _WHOLE, "end": _WHOLE, "text": _TEXT}
-_PLACE = _struct(message=_WHOLE, **_WORDS)
-_SPANS = _list(**_WORDS, category=_TEXT, status=_TEXT, score=_REAL, cue=_struct(**_WORDS))
-_DOCUMENT = _struct(
-    **dict.fromkeys(("source", "id", "title", "patient", "date", "status"), _TEXT),
-    unread=pa.list_(_TEXT),
-)
-_HIGHLIGHTS = _struct(
-    text=_TEXT,
-    language=_TEXT,
-    spans=_SPANS,
-    subject=_PLACE,
-    findings=_list(
-        **dict.fromkeys(("text", "category", "status", "group"), _TEXT),
-        mentions=pa.list_(_PLACE),
-        details=_list(message=_WHOLE, **_WORDS, kind=_TEXT),
-        cue=_PLACE,
-        person=_TEXT,
-        quotes=pa.list_(_PLACE),
-        conflict=pa.bool_(),
-    ),
-    messages=_list(
-        role=_TEXT, text=_TEXT, language=_TEXT, spans=_SPANS, asked=_SPANS, columns=_TEXT
-    ),
-    document=_DOCUMENT,
-)
-_EXPLANATION = _struct(
-    text=_TEXT,
-    language=_TEXT,
-    supported=pa.bool_(),
-    terms=_list(
-        **_WORDS,
-        difficulty=_REAL,
-        suggestions=_list(text=_TEXT, source=_TEXT, score=_REAL),
-        expansion=_TEXT,
-        definition=_TEXT,
-        senses=_list(text=_TEXT, expansion=_TEXT),
-    ),
-    document=_DOCUMENT,
-)
+def _row(*kinds: Any) -> Any:
+    """The type of a row that holds any of these results, and what its file said about the text."""
+    document = {name: kind for name, kind in arrow_fields(Document).items() if name in ABOUT}
+    fields = {name: each for kind in kinds for name, each in arrow_fields(kind).items()}
+    return pa.struct(fields | {"document": pa.struct(document)})
+
+
+_HIGHLIGHTS, _EXPLANATION = _row(Highlights, Conversation), _row(Explanation)
 
 
 class Parquet:

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from medlens.render.json import Result, as_dict
 from medlens.text.document import Document
+from medlens.text.shapes import fields_of
 
 # A user's column with one of these names is kept as input_NAME.
 _OURS = frozenset(
-    {"text", "language", "document", "spans", "terms", "supported"}
-    | {"messages", "findings", "subject"}
+    ["document", *(field.name for kind in get_args(Result) for field in fields_of(kind))]
 )
 
 Record = tuple[dict[str, Any], dict[str, Any]]  # the user's columns, and the result's fields

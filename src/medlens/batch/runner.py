@@ -18,7 +18,7 @@ from medlens.batch import outputs
 from medlens.batch.checkpoint import SUFFIX, Finished, checkpoint_of
 from medlens.batch.executors import Workers, cores
 from medlens.batch.jobs import Job, stamps
-from medlens.batch.records import record
+from medlens.batch.records import Record, record
 from medlens.documents import Skipped, read
 from medlens.errors import MedlensError
 from medlens.text.batches import batches
@@ -143,7 +143,7 @@ def _documents(
 
 
 def _work(chunk: _Chunk) -> Finished:
-    def records(documents: list[Document]) -> list[outputs.Record]:
+    def records(documents: list[Document]) -> list[Record]:
         return [record(*pair) for pair in chunk.job(documents)]
 
     records([Document("")])  # a worker that lacks the model stops the run

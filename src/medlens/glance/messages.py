@@ -9,7 +9,8 @@ from medlens.glance.case import Case
 from medlens.text.document import ROLES, Message
 from medlens.text.findings import Conversation
 from medlens.text.language import ENGLISH, detect
-from medlens.text.results import Category, Cue, Highlights, Span, Status
+from medlens.text.results import Category, Highlights, Span
+from medlens.text.shapes import from_dict
 from medlens.text.tokens import tokenize
 
 Messages = Iterable[Message | Mapping[str, Any]]
@@ -73,14 +74,7 @@ def _parse(messages: Messages) -> tuple[list[Message], dict[int, Highlights]]:
             raise MedlensError(f"message {number} has no text")
         parsed.append(Message(role, text))
         if (spans := fields.get("spans" if role == "patient" else "asked")) is not None:
-            earlier[number] = Highlights(text, ENGLISH, tuple(map(_span, spans)))
+            earlier[number] = Highlights(text, ENGLISH, tuple(from_dict(Span, s) for s in spans))
             if any(text[span.start : span.end] != span.text for span in earlier[number].spans):
                 raise MedlensError(f"the spans of message {number} are not of its text")
     return parsed, earlier
-
-
-def _span(fields: Mapping[str, Any]) -> Span:
-    cue = fields.get("cue")
-    category, status = Category(fields["category"]), Status(fields["status"])
-    place = fields["start"], fields["end"], fields["text"]
-    return Span(*place, category, status, fields["score"], cue and Cue(**cue))

@@ -2,20 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
-from typing import Any
 
 from medlens.papers.lay_words.candidates import Shortlist
-from medlens.papers.lay_words.rules import Candidate, Rules
+from medlens.papers.lay_words.rules import Rules
 from medlens.render.terminal import neutralised
 
 _HEADING = "Candidates, for review"
 _WARNING = "Not for patients: a word from the space is unchecked, and may mean the opposite."
 _COLUMNS = ("candidate", "source", "score", *Rules._fields)
 _NONE = "no candidates"
-
-
-def as_dict(candidate: Candidate) -> dict[str, Any]:
-    return candidate._asdict() | {"rules": candidate.rules._asdict()}
 
 
 def as_text(shortlists: Sequence[Shortlist]) -> str:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
+from medlens.text.document import Role
 from medlens.text.results import Category, Highlights, Span, Status
+from medlens.text.shapes import About, shown_as, to_dict
 
 
 class Group(StrEnum):
@@ -52,13 +54,34 @@ class Finding(NamedTuple):
     quotes: tuple[Place, ...] = ()
     conflict: bool = False  # the finding before or after says otherwise of the same thing
 
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turn(Highlights):
+    """One message of a conversation, as JSON gives it."""
+
+    role: Role
+    asked: Annotated[tuple[Span, ...], About("What a doctor's message names")]
+
 
 @dataclass(frozen=True)
 class Conversation:
-    messages: tuple[Highlights, ...]
-    roles: tuple[str, ...]
+    messages: tuple[Highlights, ...] = field(metadata=shown_as("turns"))
+    roles: tuple[Role, ...] = field(repr=False)
     findings: tuple[Finding, ...]
     subject: Place | None  # the person asked about, such as "my son"; None for the writer
     language: str
     # What each of the doctor's messages names. Kept so that they need not be read again.
     asked: tuple[tuple[Span, ...], ...] = field(default=(), repr=False)
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return tuple(
+            Turn(each.text, each.language, each.spans, role=role, asked=asked)
+            for each, role, asked in zip(self.messages, self.roles, self.asked, strict=True)
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)

@@ -1,12 +1,19 @@
-"""What the two jobs return. Offsets count code points, end exclusive."""
+"""What the two jobs return. Offsets count code points, end exclusive.
+
+JSON, the OpenAPI description and the Parquet schema follow these types: see `shapes`.
+"""
 
 from array import array
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
+from medlens.text.shapes import About, to_dict
 from medlens.text.tokens import is_word, tokenize
+
+Start = Annotated[int, About(minimum=0)]
+End = Annotated[int, About("Exclusive", minimum=0)]
 
 
 class Category(StrEnum):
@@ -38,24 +45,27 @@ WITH_STATUS = frozenset(
 class Cue(NamedTuple):
     """The word that denies or doubts a span."""
 
-    start: int
-    end: int
+    start: Start
+    end: End
     text: str
 
 
 class Span(NamedTuple):
-    start: int
-    end: int
+    start: Start
+    end: End
     text: str
     category: Category
     status: Status
-    score: float
-    cue: Cue | None = None
+    score: Annotated[float, About(minimum=0, maximum=1)]
+    cue: Annotated[Cue | None, About("The word that denies or doubts the span")] = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)
 
 
 class Word(NamedTuple):
-    start: int
-    end: int
+    start: Start
+    end: End
     score: float
 
 
@@ -66,6 +76,9 @@ class Highlights:
     spans: tuple[Span, ...]
     # One 32-bit float per token; empty for a text that was not analysed, such as a doctor's turn.
     token_scores: bytes = field(default=b"", repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
@@ -95,14 +108,17 @@ class Sense(NamedTuple):
 
 
 class Term(NamedTuple):
-    start: int
-    end: int
+    start: Start
+    end: End
     text: str
     difficulty: float
-    suggestions: tuple[Suggestion, ...] = ()
+    suggestions: Annotated[tuple[Suggestion, ...], About("Best first")] = ()
     expansion: str | None = None
     definition: str | None = None
-    senses: tuple[Sense, ...] = ()
+    senses: Annotated[tuple[Sense, ...], About("Its meanings, if context does not decide")] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)
 
 
 @dataclass(frozen=True)
@@ -112,3 +128,6 @@ class Explanation:
     terms: tuple[Term, ...]
     # False where the text is in a language that has no glossary, and so has no terms.
     supported: bool = True
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)

@@ -1,13 +1,14 @@
-"""The replies, as the OpenAPI description gives them. `medlens.render.json` is what writes them."""
+"""The replies, as the OpenAPI description gives them. A result's part is built from its type."""
 
-from typing import Any, Generic, Literal, TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
-from medlens.text.findings import Group
-from medlens.text.results import Category, Status
+from medlens.papers.lay_words.candidates import Shortlist
+from medlens.text import findings, results
+from medlens.text.shapes import REQUIRED, fields_of, is_enum, is_result_type
 
-Role = Literal["patient", "doctor"]
 Result = TypeVar("Result")
 
 
@@ -15,61 +16,8 @@ class Shape(BaseModel, extra="forbid", strict=True):
     pass
 
 
-class Problem(Shape):
-    error: str
-
-
-class Words(Shape):
-    start: int = Field(ge=0)
-    end: int = Field(ge=0, description="Exclusive")
-    text: str
-
-
-class Span(Words):
-    category: Category = Field(strict=False)
-    status: Status = Field(strict=False)
-    score: float = Field(ge=0, le=1)
-    cue: Words | None = Field(None, description="The word that denies or doubts the span")
-
-
-class Suggestion(Shape):
-    text: str
-    source: str
-    score: float
-
-
-class Sense(Shape):
-    text: str
-    expansion: str | None
-
-
-class Term(Words):
-    difficulty: float
-    suggestions: list[Suggestion] = Field(description="Best first")
-    expansion: str | None
-    definition: str | None
-    senses: list[Sense] = Field(description="Possible meanings, where context does not decide")
-
-
-class Place(Words):
-    message: int
-
-
-class Detail(Place):
-    kind: str
-
-
-class Finding(Shape):
-    text: str
-    category: Category
-    status: Status
-    group: Group
-    mentions: list[Place]
-    details: list[Detail]
-    cue: Place | None
-    person: str | None
-    quotes: list[Place]
-    conflict: bool
+class Part(Shape, json_schema_serialization_defaults_required=True):
+    """A request may leave out a field that has a default. A reply always has it."""
 
 
 class Reply(Shape):
@@ -78,49 +26,53 @@ class Reply(Shape):
 
 
 class Analysis(Reply):
-    language: str
     document: dict[str, Any] | None = Field(None, description="What a file said about the text")
 
 
-class Highlights(Analysis):
-    text: str
-    spans: list[Span]
+@cache
+def model_of(kind: Any, base: type[Shape] = Part) -> Any:
+    fields: dict[str, Any] = {}
+    for field in fields_of(kind):
+        hint: Any = model_of(field.kind) if is_result_type(field.kind) else field.kind
+        hint = list[hint] if field.many else hint
+        description, minimum, maximum = field.about
+        fields[field.name] = (
+            hint | None if field.optional else hint,
+            Field(
+                field.default if base is Part and field.default is not REQUIRED else ...,
+                description=description,
+                ge=minimum,
+                le=maximum,
+                strict=False if is_enum(field.kind) else None,  # JSON holds an enum as its value
+            ),
+        )
+    return create_model(kind.__name__, __base__=base, **fields)
 
 
-class Turn(Highlights):
-    role: Role
-    asked: list[Span] = Field(description="What a doctor's message names")
+if TYPE_CHECKING:  # a type checker cannot follow a class that is made at run time
+    Span = Any
+    Term = Any
+    Word = Any
+    Highlights = Any
+    Explanation = Any
+    Conversation = Any
+else:
+    Span, Term, Word = map(model_of, (results.Span, results.Term, Shortlist))
+    Highlights = model_of(results.Highlights, Analysis)
+    Explanation = model_of(results.Explanation, Analysis)
+    Conversation = model_of(findings.Conversation, Analysis)
 
 
-class Conversation(Analysis):
-    subject: Place | None
-    findings: list[Finding]
-    messages: list[Turn]
-
-
-class Explanation(Analysis):
-    text: str
-    supported: bool
-    terms: list[Term]
+class Problem(Shape):
+    error: str
 
 
 class LookUp(Reply):
     term: Term | None
 
 
-class Candidate(Suggestion):
-    rules: dict[str, float] = Field(description="The points that each scoring rule gave")
-    place: int | None = Field(description="In the glossary's own order; null for the space's")
-    expansion: str | None
-
-
-class Shortlist(Words):
-    difficult: bool
-    candidates: list[Candidate]
-
-
 class Candidates(Reply):
-    word: Shortlist | None
+    word: Word | None
 
 
 class Many(Shape, Generic[Result]):

@@ -10,8 +10,8 @@ from medlens.documents.limits import CHARACTERS
 from medlens.errors import MedlensError
 from medlens.explaining.language import languages
 from medlens.explaining.meaning import Level
-from medlens.render.json import Result, as_dict, term_as_dict
-from medlens.text.document import Document
+from medlens.render.json import Result, as_dict
+from medlens.text.document import Document, Role
 from medlens.text.findings import Conversation
 from medlens.text.language import ENGLISH
 from medlens.text.results import Explanation
@@ -89,7 +89,7 @@ class HighlightMany(_Highlighting):
 
 
 class Message(replies.Shape):
-    role: replies.Role
+    role: Role
     text: str
     spans: list[replies.Span] | None = Field(
         None, description="From an earlier reply, so that a patient's message is not read again"
@@ -172,7 +172,7 @@ class LookUp(_AtPlace):
     def at(self, engines: Engines, offset: int) -> Json:
         term = engines.explainer.look_up(self.text, offset, language=self.language)
         view = {"view": term_view(term, self.language or ENGLISH)} if self.view else {}
-        return {"term": term and term_as_dict(term), **view}
+        return {"term": term and term.to_dict(), **view}
 
 
 class Candidates(_AtPlace):
@@ -182,10 +182,7 @@ class Candidates(_AtPlace):
 
     def at(self, engines: Engines, offset: int) -> Json:
         word = engines.explainer.candidates(self.text, offset, language=self.language)
-        if word is None:
-            return {"word": None}
-        scored = [each._asdict() | {"rules": each.rules._asdict()} for each in word.candidates]
-        return {"word": word._asdict() | {"candidates": scored}}
+        return {"word": word and word.to_dict()}
 
 
 class Upload(Request):

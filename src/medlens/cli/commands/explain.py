@@ -58,7 +58,7 @@ def _show_candidates(notes: Iterable[Reviewed], view: str) -> None:
         if view == "json":
             fields = as_dict(note, document)
             for term, shortlist in zip(fields["terms"], shortlists, strict=True):
-                term["candidates"] = list(map(candidates.as_dict, shortlist.candidates))
+                term["candidates"] = shortlist.to_dict()["candidates"]
             print(dumps(fields))
         else:
             show([(note, document)])

@@ -3,13 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from medlens.explaining.meaning import LEAST_DIFFICULTY, UNKNOWN, Level, Source
 from medlens.papers.lay_words.ranker import Ranker
 from medlens.papers.lay_words.rules import SHOWN, TUNED, Candidate, Constants, Frequency, Rules
 from medlens.text.folders import StrPath
 from medlens.text.results import Explanation, Term
+from medlens.text.shapes import to_dict
 from medlens.text.tokens import is_word, normalize, tokenize, words_of
 
 if TYPE_CHECKING:
@@ -26,6 +27,9 @@ class Shortlist(NamedTuple):
     text: str
     difficult: bool
     candidates: tuple[Candidate, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)
 
 
 def ordered(candidates: Iterable[Candidate], ranker: Ranker | None = None) -> list[Candidate]:
