@@ -121,6 +121,36 @@ class Term(NamedTuple):
         return to_dict(self)
 
 
+class Position(StrEnum):
+    BELOW = "below"
+    WITHIN = "within"
+    ABOVE = "above"
+
+
+class Reading(NamedTuple):
+    """A lab result or vital sign's value. `test`, `unit`, `range` and `flag` are as printed."""
+
+    start: int
+    end: int
+    text: str
+    test: str
+    unit: str | None = None
+    range: str | None = None
+    flag: str | None = None
+    position: Position | None = None  # against the report's own range or flag
+    plain: str | None = None  # where it stands, in words; None where the report does not say
+    measures: str | None = None  # what the test measures
+
+
+class Direction(NamedTuple):
+    """A medicine's instruction, every word of which is carried by one plain sentence."""
+
+    start: int
+    end: int
+    text: str
+    plain: str
+
+
 @dataclass(frozen=True)
 class Explanation:
     text: str
@@ -128,6 +158,8 @@ class Explanation:
     terms: tuple[Term, ...]
     # False where the text is in a language that has no glossary, and so has no terms.
     supported: bool = True
+    readings: tuple[Reading, ...] = ()
+    directions: tuple[Direction, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return to_dict(self)
