@@ -13,7 +13,7 @@ import unlabelled
 from teacher import Teacher
 from torch import Tensor
 
-from medlens.highlighter import SHIPPED
+from medlens.highlighting.manifest import SHIPPED
 from medlens.highlighting import outputs
 from medlens.text.labels import Labelled, from_inline, to_inline
 from medlens.text.results import Category, Status

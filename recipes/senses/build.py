@@ -1,9 +1,11 @@
-"""Learn which sense an ambiguous term has in a context: python recipes/senses/build.py CORPORA
+"""Learn which sense an ambiguous term has in a context.
+
+python recipes/senses/build.py CORPORA GOLD
 
 A sense has few examples, so its weights are not fitted one by one. Each is a mix of several kinds
 of evidence: the glossary's clues, written sentences, corpus sentences that spell the full form out,
-and likeness to the clues in a word2vec space. Only the mix is fitted, on sentences written
-without sight of the clues and are held out of the evidence.
+and likeness to the clues in a word2vec space. Only the mix is fitted, on sentences that were
+written without sight of the clues and are held out of the evidence.
 """
 
 import json
@@ -34,6 +36,9 @@ from medlens.explaining.senses import (
 )
 from medlens.text.entries import split_cell
 from medlens.text.tokens import tokenize
+
+sys.path.append(str(Path(__file__).parents[1]))
+from gold import Gold
 
 HERE = Path(__file__).parent
 NOTES = ("mtsamples", "aci-notes")
@@ -98,12 +103,18 @@ def clue_features(clue: str, language: Language) -> Iterator[tuple[str, float]]:
         yield from ((word, 1 / len(words)) for word in words)
 
 
-def add_sentences(groups: dict[str, list[Sense]], language: Language) -> None:
+def written_lines(path: Path, gold: Gold) -> list[str]:
+    """Each is a sense, " | " and a sentence."""
+    lines = path.read_text("utf-8").splitlines()
+    return [line for line in lines if not gold.is_near(line.partition(" | ")[2])]
+
+
+def add_sentences(groups: dict[str, list[Sense]], language: Language, gold: Gold) -> None:
     by_key = defaultdict(list)
     for term, senses in groups.items():
         by_key[language.key(term)] += senses
     for path in sorted(HERE.glob(f"{language.code}/*.txt")):
-        for line in path.read_text("utf-8").splitlines():
+        for line in written_lines(path, gold):
             name, _, sentence = line.partition(" | ")
             before, written, after = re.split(r"[\[\]]", sentence, maxsplit=2)
             key = language.key(written)
@@ -232,13 +243,11 @@ def texts(corpora: Path, language: Language, *names: str) -> list[list[str]]:
     return [stems_of(json.loads(line)["text"], language) for line in lines]
 
 
-def word_space(documents: list[list[str]], language: Language) -> KeyedVectors:
+def word_space(documents: list[list[str]], language: Language, gold: Gold) -> KeyedVectors:
     """Wide windows make it a space of topics. Glossary lines bring in what the corpora lack."""
     lines = [line.text for path in tables_of(language) for line in lines_of(path)]
     lines += [
-        line
-        for path in HERE.glob(f"{language.code}/*.txt")
-        for line in path.read_text("utf-8").splitlines()
+        line for path in HERE.glob(f"{language.code}/*.txt") for line in written_lines(path, gold)
     ]
     sentences = documents + 2 * [stems_of(line, language) for line in sorted(lines)]
     np.random.default_rng(0).shuffle(sentences)
@@ -264,20 +273,22 @@ def write_model(senses: list[Sense], mix: np.ndarray, language: Language) -> Non
     (language.folder / "senses.model").write_text("".join(lines), "utf-8")
 
 
-def main(corpora: Path) -> None:
+def main(corpora: Path, gold: Gold) -> None:
     # English comes first: it alone has corpora, and the mix fitted on it serves every language.
     for language in sorted(languages().values(), key=lambda each: each.code != "en"):
         groups = read_senses(language)
         senses = list(dict.fromkeys(sense for group in groups.values() for sense in group))
-        add_sentences(groups, language)
+        add_sentences(groups, language, gold)
         if language.code == "en":
             notes = texts(corpora, language, *NOTES)
             answers = texts(corpora, language, "medlineplus", "medquad")
             add_swaps(senses, notes + answers)
-            add_neighbours(senses, word_space(notes + answers[:6000], language), rates(senses))
+            add_neighbours(
+                senses, word_space(notes + answers[:6000], language, gold), rates(senses)
+            )
             mix = fit_mix(groups, rates(senses))
         write_model(senses, mix, language)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), Gold(Path(sys.argv[2])))

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import filterfalse
+from typing import Any
 
 from medlens.errors import MedlensError
 from medlens.explaining.language import languages
@@ -10,6 +12,7 @@ from medlens.explaining.lexicon import Lexicon
 from medlens.explaining.matcher import Matcher
 from medlens.explaining.meaning import LEAST_DIFFICULTY, Level
 from medlens.papers.lay_words.candidates import Page, Shortlist, Suggester
+from medlens.text.batches import each_text
 from medlens.text.entries import Entry
 from medlens.text.folders import StrPath
 from medlens.text.language import ENGLISH, detect
@@ -17,6 +20,7 @@ from medlens.text.results import Explanation, Term
 from medlens.text.tokens import tokenize
 
 _SAMPLE = 60  # tokens
+_shipped = cache(Lexicon)  # shared, so that an unpickled explainer does not build its own
 
 
 class Explainer:
@@ -26,6 +30,9 @@ class Explainer:
         self.suggester = suggester or Suggester()
         self._clinic = tuple(glossary)
         self._lexicons: dict[str, Lexicon] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._clinic, self.suggester)
 
     @classmethod
     def load(
@@ -52,8 +59,7 @@ class Explainer:
         language: str | None = None,
         level: Level | str = Level.STANDARD,
     ) -> Iterator[Explanation]:
-        if isinstance(texts, str):
-            raise TypeError("explain_many takes several texts; use explain for one")
+        texts = each_text(texts, "explain")
         return (self.explain(text, language=language, level=level) for text in texts)
 
     def look_up(self, text: str, offset: int, *, language: str | None = None) -> Term | None:
@@ -84,7 +90,10 @@ class Explainer:
             if language not in languages():
                 known = ", ".join(languages())
                 raise MedlensError(f"no glossary for language {language!r}; use one of {known}")
-            self._lexicons[language] = Lexicon(languages()[language], self._clinic)
+            data = languages()[language]
+            self._lexicons[language] = (
+                Lexicon(data, self._clinic) if self._clinic else _shipped(data)
+            )
         return self._lexicons[language]
 
     def _explain(self, text: str, language: str | None, least_difficulty: float) -> Explanation:

@@ -7,19 +7,17 @@ from pathlib import Path
 
 from medlens.errors import MedlensError
 from medlens.glance.messages import Messages, read_conversation
-from medlens.highlighting.network import Network
+from medlens.highlighting.manifest import SHIPPED, manifest_of
+from medlens.highlighting.network import Network, shipped_network
 from medlens.highlighting.spans import find_spans
 from medlens.papers.highlighting.scorers import Scorer, borrowed_spans, load_scorer, marks
-from medlens.text.batches import batches
+from medlens.text.batches import batches, each_text
 from medlens.text.document import Document
 from medlens.text.findings import Conversation
-from medlens.text.folders import StrPath, read_manifest
-from medlens.text.language import detect
+from medlens.text.folders import StrPath
+from medlens.text.language import ENGLISH, detect
 from medlens.text.results import Highlights
 from medlens.text.tokens import LINE_BREAK, TokenCache, Tokens, normalize, tokenize
-
-FORMAT = 1
-SHIPPED = Path(__file__).parent / "highlighting" / "model"
 
 _BATCH_TEXTS = 1024
 _closes = TokenCache(lambda token: normalize(token) in (".", LINE_BREAK))
@@ -28,21 +26,28 @@ _closes = TokenCache(lambda token: normalize(token) in (".", LINE_BREAK))
 class Highlighter:
     """A loaded model. It is safe to share between threads."""
 
-    def __init__(self, network: Network, threshold: float, scorer: Scorer | None = None) -> None:
+    def __init__(
+        self,
+        network: Network,
+        threshold: float,
+        scorer: Scorer | None = None,
+        language: str = ENGLISH,
+    ) -> None:
         self.network = network
         self.threshold = threshold
         self.scorer = scorer
+        self.language = language  # of the texts that it learned from
 
     @classmethod
     def load(cls, folder: StrPath | None = None) -> "Highlighter":
         """A model made by `medlens train highlighter`, or else the shipped one."""
         if folder is None:
             return _shipped()
-        manifest = read_manifest(folder, "model", FORMAT)
+        manifest = manifest_of(folder)
         try:
             scorer = load_scorer(Path(folder), manifest)
-            network = _shipped().network if scorer else Network(Path(folder))
-            return cls(network, manifest["threshold"], scorer)
+            network = shipped_network() if scorer or folder == SHIPPED else Network(Path(folder))
+            return cls(network, manifest["threshold"], scorer, manifest["language"])
         except Exception as error:  # ONNX Runtime's errors have no narrower base class
             raise MedlensError(f"the model in {folder} is damaged: {error}") from error
 
@@ -54,10 +59,8 @@ class Highlighter:
         self, texts: Iterable[str], *, threshold: float | None = None
     ) -> Iterator[Highlights]:
         """The same results as `highlight`, in order, and faster. It reads a batch ahead."""
-        if isinstance(texts, str):
-            raise TypeError("highlight_many takes several texts; use highlight for one")
         least = self._checked(threshold)
-        groups = batches(texts, len, _BATCH_TEXTS)
+        groups = batches(each_text(texts, "highlight"), len, _BATCH_TEXTS)
         return (result for batch in groups for result in self._highlight(batch, least))
 
     def highlight_conversation(

@@ -203,16 +203,29 @@ def test_only_the_same_run_resumes(change, resumed):
     assert (summary.written, summary.failed, summary.resumed > 0) == (1501, 1, resumed)
 
 
+# The command, held still once its first chunk is saved, so that it cannot end before it is killed.
+HELD_RUN = """
+import sys, time
+from medlens.batch.checkpoint import Checkpoint
+from medlens.cli import main
+
+def add_and_wait(checkpoint, chunk, add=Checkpoint.add):
+    add(checkpoint, chunk)
+    print("saved", flush=True)
+    while True:
+        time.sleep(0.1)
+
+Checkpoint.add = add_and_wait
+sys.exit(main(["batch", "highlight", "in.jsonl", "out.jsonl", "--workers", "2"]))
+"""
+
+
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_run_leaves_no_output_or_workers_and_resumes(how, capsys):
-    archive(15_000)
-    command = [sys.executable, "-m", "medlens", "batch", "highlight", "in.jsonl", "out.jsonl"]
-    process = psutil.Popen([*command, "--workers", "2"], stderr=subprocess.PIPE, process_group=0)
-    partial = Path("out.jsonl.partial")
-    while not (partial.exists() and partial.stat().st_size > 100_000):
-        assert process.poll() is None
-        time.sleep(0.01)
-    time.sleep(0.2)  # for the first chunk's commit to end
+    archive(3000)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    process = psutil.Popen([sys.executable, "-c", HELD_RUN], **pipes, process_group=0)
+    assert process.stdout.readline() == b"saved\n"
     workers = process.children()
     (os.killpg if how == signal.SIGINT else os.kill)(process.pid, how)
     said = process.communicate()[1]  # returns once the workers, too, have let go of the pipe
@@ -224,7 +237,7 @@ def test_a_killed_run_leaves_no_output_or_workers_and_resumes(how, capsys):
 
     assert serially("highlight", "in.jsonl", "out.jsonl") == 0
     assert "resumed" in capsys.readouterr().err
-    assert [row["id"] for row in rows("out.jsonl")] == list(range(15_000))
+    assert [row["id"] for row in rows("out.jsonl")] == list(range(3000))
     assert not list(Path().glob("*partial*"))
 
 

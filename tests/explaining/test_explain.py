@@ -223,6 +223,16 @@ def test_a_third_language_is_not_glossed_as_english():
         medlens.explain("Dyspnoe", language="de")
 
 
+def test_a_language_may_have_compounds_and_prefixes_with_no_other_setting(tmp_path, monkeypatch):
+    (tmp_path / "xx").mkdir()
+    (tmp_path / "xx/language.toml").write_text('name = "toy"\ncompounds = true\nprefixes = ["o"]')
+    (tmp_path / "xx/terms.txt").write_text("term | level | wording\npneumoni | 3 | lungsjuka")
+    (tmp_path / "xx/everyday.words").write_text("vaccin")
+    monkeypatch.setitem(languages(), "xx", Language(tmp_path / "xx"))
+    note = "ett [pneumonivaccin], o-vaccin"
+    assert wording(note, explainer=Explainer(), language="xx") == "lungsjuka + vaccin"
+
+
 def test_a_language_is_only_data(tmp_path, monkeypatch):
     (tmp_path / "sv").mkdir()
     (tmp_path / "sv/language.toml").write_text('name = "svenska"\ninflections = [[["n", ""]]]')

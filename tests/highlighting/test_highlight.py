@@ -5,7 +5,7 @@ from itertools import count, islice
 import pytest
 
 import medlens
-from medlens.highlighter import SHIPPED
+from medlens.highlighting.manifest import SHIPPED
 from medlens.highlighting.network import WINDOW
 from medlens.text.labels import from_inline
 from medlens.training.messages import written_messages

@@ -15,7 +15,7 @@ from medlens import Highlighter, MedlensError
 from medlens.cli import main
 from medlens.documents.labels import write_labels
 from medlens.evaluation.highlights import evaluate
-from medlens.highlighter import SHIPPED
+from medlens.highlighting.manifest import SHIPPED
 from medlens.papers.highlighting.lime import Lime
 from medlens.papers.highlighting.ngrams import Ngrams
 from medlens.text.labels import Labelled, from_inline

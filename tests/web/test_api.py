@@ -7,7 +7,7 @@ import requests
 from web_samples import NOTE, pdf_of
 
 import medlens
-from medlens.highlighter import SHIPPED
+from medlens.highlighting.manifest import SHIPPED
 from medlens.render.json import as_dict, dumps
 from medlens.review import Workspace
 from medlens.web import replies

@@ -1,5 +1,6 @@
 """An evaluation, for a terminal or as one HTML file."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from itertools import groupby
@@ -99,7 +100,8 @@ def precision_chart(
 def learning_chart(curves: Mapping[str, Mapping[int, float]], title: str = "Learning curve") -> str:
     series = {name: curve.items() for name, curve in curves.items()}
     most = max(size for curve in curves.values() for size in curve)
-    return charts.lines(title, "labelled conversations", "PR-AUC", series, most + -most % 5 or 5)
+    axis_end = 5 * max(1, math.ceil(most / 5))  # so that its five ticks are whole numbers
+    return charts.lines(title, "labelled conversations", "PR-AUC", series, axis_end)
 
 
 def marked_texts(comparison: Comparison) -> Iterator[str]:

@@ -205,7 +205,7 @@ class Lexicon:
         if listing is None or len(listing.senses) > 1 or listing.senses[0][0].expansion:
             return None
         meaning = meaning_of(listing.senses[0][0], Source.SPELLING, spelling.CONFIDENCE)
-        definition = self.language.settings["misspelt"].format(listing.term)
+        definition = self.language.settings.get("misspelt", "“{}”").format(listing.term)
         return meaning._replace(
             definition=definition, difficulty=max(meaning.difficulty, DIFFICULTY[2])
         )

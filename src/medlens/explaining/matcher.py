@@ -91,7 +91,7 @@ class Matcher:
         """A word with its prefix set apart: post-operative, non tender, anti-nuclear."""
         if meaning := self._lexicon.phrases[prefix + form]:
             return place, meaning
-        if prefix not in self._lexicon.language.settings["reversing"]:
+        if prefix not in self._lexicon.language.settings.get("reversing", ()):
             return None
         if phrase := self._phrase(place):
             meaning = phrase[1].undecided if isinstance(phrase[1], Ambiguous) else phrase[1]

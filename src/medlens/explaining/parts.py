@@ -60,11 +60,13 @@ class Parts:
         language = self._glossary.language
         cuts = range(_SHORTEST_COMPOUND_PART, len(form) - _SHORTEST_COMPOUND_PART + 1)
         best: tuple[int, list[str]] = (0, [])
-        for cut in cuts if not form.startswith(tuple(language.settings["reversing"])) else ():
+        if form.startswith(tuple(language.settings.get("reversing", ()))):
+            return None
+        for cut in cuts:
             head, tail = form[:cut], form[cut:]
             wordings = [self._wording(head, inflected=False), self._wording(tail, inflected=True)]
             pairs = list(zip((head, tail), wordings, strict=True))
-            if re.search(language.settings["lacking"], tail):
+            if (lacking := language.settings.get("lacking")) and re.search(lacking, tail):
                 continue
             if all(wording or language.is_everyday(part) for part, wording in pairs):
                 explained = sum(len(part) for part, wording in pairs if wording)

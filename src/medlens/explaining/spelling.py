@@ -14,6 +14,8 @@ from medlens.text.edits import edits
 CONFIDENCE = 0.8
 _SHORTEST, _LONGEST = 7, 30
 _VOWELS = "aeiouy"
+# Each letter changed takes 1 / length off difflib's ratio. The rest allows for rounding.
+_TWO_EDITS = 2.05
 _FIRST_WEAK_VOWEL = 5  # an earlier one tells words apart: isotype, isotope
 
 
@@ -27,7 +29,8 @@ def correct(form: str, glossary: Glossary) -> str | None:
         return None
     # A rival is one edit away, or two if it is not of the same family: hydralazine, hydroxyzine.
     others = [key for key in glossary.starting_with(form[:3]) if key[:7] != slips[0][:7]]
-    rivals = {*edits(form), *get_close_matches(form, others, cutoff=1 - 2.05 / len(form))}
+    least_ratio = 1 - _TWO_EDITS / len(form)
+    rivals = {*edits(form), *get_close_matches(form, others, cutoff=least_ratio)}
     listings = filter(None, map(glossary.find, glossary.keys & rivals))
     wordings = {listing.senses[0][0].wordings for listing in listings}
     everyday = (glossary.language.everyday & rivals) - glossary.keys

@@ -2,11 +2,15 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from medlens.highlighting.manifest import SHIPPED, manifest_of
+from medlens.highlighting.outputs import column_order
 from medlens.highlighting.vocabulary import Vocabulary
 
 Floats = NDArray[np.float32]
@@ -19,18 +23,25 @@ _BATCH_ROWS = 8  # more is no faster: the working set leaves the processor's cac
 
 class Network:
     def __init__(self, folder: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(
-            (folder / "network.onnx").read_bytes(), options, providers=["CPUExecutionProvider"]
-        )
+        self._is_shipped = folder == SHIPPED
+        self._graph = (folder / "network.onnx").read_bytes()
+        self._session = _session_of(self._graph)
+        self._columns = column_order(manifest_of(folder)["heads"])
         self.outputs: int = self._session.get_outputs()[0].shape[-1]
+        if self.outputs != len(self._columns):
+            raise ValueError("its heads are not those of its network")
+        self._is_in_order = self._columns == sorted(self._columns)
         self.vocabulary = Vocabulary(folder)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """Every process has the shipped network, so only another is pickled whole."""
+        return (shipped_network, ()) if self._is_shipped else super().__reduce_ex__(protocol)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_session": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _session=_session_of(state["_graph"]))
 
     def logits(self, texts: Sequence[Sequence[str]]) -> Floats:
         """One row for each token of each text, in order."""
@@ -41,7 +52,7 @@ class Network:
             output = self._run([window[0] for window in batch])
             for column, (_, skip, keep, row) in enumerate(batch):
                 logits[row : row + keep] = output[skip : skip + keep, column]
-        return logits
+        return logits if self._is_in_order else logits[:, self._columns]
 
     def _run(self, batch: list[Sequence[str]]) -> Floats:
         vector, width = self.vocabulary.vectors.__getitem__, self.vocabulary.width
@@ -54,6 +65,22 @@ class Network:
         }
         output: Floats = self._session.run(["logits"], inputs)[0]
         return output
+
+
+@cache
+def shipped_network() -> Network:
+    return Network(SHIPPED)
+
+
+def _session_of(graph: bytes) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 def _windows(texts: Sequence[Sequence[str]]) -> Iterator[tuple[Sequence[str], int, int, int]]:

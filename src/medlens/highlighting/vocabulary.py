@@ -48,10 +48,13 @@ class Vocabulary:
             self.piece_scale = float(arrays["piece_scale"])
         self.width: int = self.words.shape[1] + len(RANGE)
         self.vectors = TokenCache(self._vector)
-        self.knows = TokenCache(lambda token: model_form(token) in self.rows).__getitem__
+        self.knows = TokenCache(self._knows).__getitem__
+
+    def _knows(self, token: str) -> bool:
+        return model_form(token) in self.rows
 
     def _row(self, form: str) -> int | None:
-        """A word's own row, or that of the commonest word one slip away: "sucide" is "suicide"."""
+        """A word's own row, or the commonest at edit distance 1: "sucide" is "suicide"."""
         if form in self.rows or not len(self.pieces):
             return self.rows.get(form)
         near = edits(form, first=1) if form.isalpha() and len(form) in _CORRECTED_LENGTHS else []

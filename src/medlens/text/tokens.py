@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
@@ -92,6 +92,10 @@ class TokenCache(dict[str, T]):
 
     def __init__(self, compute: Callable[[str], T]) -> None:
         self._compute = compute
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled empty, since it holds patients' words."""
+        return type(self), (None,), vars(self)
 
     def __missing__(self, token: str) -> T:
         value = self._compute(token)

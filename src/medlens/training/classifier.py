@@ -11,7 +11,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.svm import LinearSVC
 
 from medlens.errors import MedlensError
-from medlens.highlighter import FORMAT
+from medlens.highlighting.manifest import new_manifest
 from medlens.papers.highlighting.ngrams import Array, Ngrams
 from medlens.text.folders import StrPath, writing_folder
 from medlens.text.labels import Labelled
@@ -58,7 +58,7 @@ def train_lime(
     whole = training + held_out
     ngrams = count_ngrams(messages_of(whole))
     coefficients, intercepts = _fit(_features(whole, ngrams), classes(whole), method, seed)
-    manifest = {"format": FORMAT, "method": method, "threshold": THRESHOLD, "seed": seed}
+    manifest = new_manifest(method, THRESHOLD) | {"seed": seed}
     with writing_folder(out, "model", manifest) as draft:
         ngrams.save(draft)
         np.savez(draft / "classifier.npz", coefficients=coefficients, intercepts=intercepts)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
+from statistics import mode
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ import torch
 
 from medlens.errors import MedlensError
 from medlens.evaluation.highlights import evaluate
-from medlens.highlighter import SHIPPED, Highlighter
+from medlens.highlighter import Highlighter
 from medlens.highlighting import outputs
+from medlens.highlighting.manifest import SHIPPED
 from medlens.highlighting.network import Network
 from medlens.text.folders import StrPath, check_replaceable
 from medlens.text.labels import Labelled
@@ -71,7 +73,8 @@ def finetune(
         seed=seed,
         title="fine-tuning",
     )
-    save_tagger(tagger, out, "finetune")
+    language = mode(each.language for each in base.highlight_many(text.text for text in texts))
+    save_tagger(tagger, out, "finetune", language=language)
     return Finetuned(Path(out), before, evaluate(held_out, Highlighter.load(out)))
 
 

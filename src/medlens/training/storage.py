@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from medlens.highlighter import FORMAT
+from medlens.highlighting import outputs
+from medlens.highlighting.manifest import manifest_of, new_manifest
 from medlens.highlighting.vocabulary import ZERO, Vocabulary
-from medlens.text.folders import StrPath, read_manifest, writing_folder
+from medlens.text.folders import StrPath, writing_folder
+from medlens.text.language import ENGLISH
 from medlens.training.graph import graph_of
 from medlens.training.tagger import Shape, Tagger
 
@@ -17,7 +19,9 @@ _TABLES = ("own.weight", "pieces.weight")
 
 
 @torch.no_grad()
-def save_tagger(tagger: Tagger, folder: StrPath, method: str, threshold: float = 0.5) -> None:
+def save_tagger(
+    tagger: Tagger, folder: StrPath, method: str, threshold: float = 0.5, language: str = ENGLISH
+) -> None:
     words, word_scale = _in_steps(tagger.embed(tagger.spell(tagger.words)).numpy(force=True))
     pieces, piece_scale = _in_steps(tagger.pieces.weight[1:].numpy(force=True))
     weights: dict[str, Any] = {
@@ -25,7 +29,8 @@ def save_tagger(tagger: Tagger, folder: StrPath, method: str, threshold: float =
         for name, tensor in tagger.state_dict().items()
         if name not in _TABLES
     }
-    manifest = {"format": FORMAT, "method": method, "threshold": threshold}
+    heads = outputs.MARK_ONLY if tagger.shape.outputs == 1 else outputs.HEADS
+    manifest = new_manifest(method, threshold, heads, language)
     with writing_folder(folder, "model", manifest | {"shape": asdict(tagger.shape)}) as draft:
         (draft / "words.txt").write_bytes(" ".join(tagger.words).encode())
         (draft / "network.onnx").write_bytes(graph_of(tagger, word_scale))
@@ -41,11 +46,14 @@ def save_tagger(tagger: Tagger, folder: StrPath, method: str, threshold: float =
 
 @torch.no_grad()
 def load_tagger(folder: StrPath) -> Tagger:
-    shape = read_manifest(folder, "model", FORMAT)["shape"]
+    manifest = manifest_of(folder)
+    shape, columns = manifest["shape"], outputs.column_order(manifest["heads"])
     vocabulary = Vocabulary(Path(folder))
     tagger = Tagger(list(vocabulary.rows), Shape(**shape | {"cells": tuple(shape["cells"])}))
     with np.load(Path(folder, "weights.npz")) as weights:
         tagger.load_state_dict({name: torch.tensor(weights[name]) for name in weights}, False)
+    for parameter in tagger.output.parameters():
+        parameter.copy_(parameter[columns])
     tagger.pieces.weight[1:] = torch.tensor(vocabulary.pieces) * vocabulary.piece_scale
     vectors = (torch.tensor(vocabulary.words).float() - ZERO) * vocabulary.word_scale
     tagger.own.weight[1:] = vectors - tagger.embed(tagger.spell(tagger.words))

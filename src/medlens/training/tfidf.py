@@ -6,7 +6,7 @@ import numpy as np
 from tqdm import tqdm
 
 from medlens.errors import MedlensError
-from medlens.highlighter import FORMAT
+from medlens.highlighting.manifest import new_manifest
 from medlens.papers.highlighting.ngrams import Array, Ngrams
 from medlens.text.folders import StrPath, writing_folder
 from medlens.text.labels import Labelled
@@ -26,7 +26,7 @@ THRESHOLD = 0.01
 
 def train_tfidf(texts: Sequence[Labelled], out: StrPath) -> None:
     ngrams = count_ngrams(messages_of(enough(texts)))
-    manifest = {"format": FORMAT, "method": "tfidf", "threshold": THRESHOLD}
+    manifest = new_manifest("tfidf", THRESHOLD)
     with writing_folder(out, "model", manifest) as draft:
         ngrams.save(draft)
 

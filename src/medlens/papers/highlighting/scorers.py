@@ -36,8 +36,7 @@ def load_scorer(folder: Path, manifest: Mapping[str, Any]) -> Scorer | None:
         case "unigram-lstm":
             return partial(_each_alone, Network(folder))
         case "ngram-lstm":
-            network = Network(folder)
-            return lambda texts: marks(network.logits(texts))
+            return partial(_in_context, Network(folder))
     return None
 
 
@@ -52,6 +51,10 @@ def _by_words(score: Callable[[Sequence[str]], Array], texts: Texts) -> Floats:
     scores = np.zeros(len(words), np.float32)
     scores[words] = np.concatenate([score(word_forms(tokens)) for tokens in texts])
     return scores
+
+
+def _in_context(network: Network, texts: Texts) -> Floats:
+    return marks(network.logits(texts))
 
 
 def _each_alone(network: Network, texts: Texts) -> Floats:
