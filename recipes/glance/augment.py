@@ -10,7 +10,7 @@ from marks import ALERTS, Chat, Mark, Turn
 _SWAPPED = {"medication": 0.5, "allergy": 0.4, "problem": 0.25, "procedure": 0.15}
 _RENUMBERED = 100
 _PRONOUN = re.compile(r"\b(?:he|she|hes|shes|his|her|him|it|its|that|they)\b", re.IGNORECASE)
-# A term that says more than its name, such as "cant sleep" or "allergic to", fits only its own place.
+# A term that is more than a name, such as "cant sleep" or "allergic to", fits only its own place.
 _NOT_A_NAME = re.compile(
     r"allerg|intoler|nkda|nka|react|\b(?:no|not|\w+n'?t|meds?|medic\w+)\b", re.I
 )

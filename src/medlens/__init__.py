@@ -1,6 +1,6 @@
 """Highlight what matters in a patient's message; explain the hard words of a clinical note."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,18 @@ from medlens.explainer import Explainer
 from medlens.explaining.meaning import Level
 from medlens.text.document import Document, Message
 from medlens.text.entries import Entry
-from medlens.text.findings import Conversation, Detail, Finding, Group, Place
+from medlens.text.findings import (
+    Alert,
+    AlertKind,
+    AlertPhrase,
+    Conversation,
+    Detail,
+    Finding,
+    Group,
+    Place,
+    Request,
+    RequestKind,
+)
 from medlens.text.results import (
     Category,
     Cue,
@@ -27,7 +38,7 @@ from medlens.text.results import (
 )
 
 if TYPE_CHECKING:
-    from medlens.documents import read, read_glossary
+    from medlens.documents import read, read_alert_phrases, read_glossary
     from medlens.glance.messages import Messages
     from medlens.highlighter import Highlighter
 
@@ -35,10 +46,14 @@ if TYPE_CHECKING:
 _LAZY = {
     "Highlighter": "medlens.highlighter",
     "read": "medlens.documents",
+    "read_alert_phrases": "medlens.documents",
     "read_glossary": "medlens.documents",
 }
 
 __all__ = [
+    "Alert",
+    "AlertKind",
+    "AlertPhrase",
     "Category",
     "Conversation",
     "Cue",
@@ -58,6 +73,8 @@ __all__ = [
     "Place",
     "Position",
     "Reading",
+    "Request",
+    "RequestKind",
     "Sense",
     "Span",
     "Status",
@@ -71,6 +88,7 @@ __all__ = [
     "highlight_many",
     "look_up",
     "read",
+    "read_alert_phrases",
     "read_glossary",
 ]
 
@@ -91,10 +109,16 @@ def highlight_many(texts: Iterable[str], *, threshold: float | None = None) -> I
 
 
 def highlight_conversation(
-    messages: "Messages", *, threshold: float | None = None, known: Conversation | None = None
+    messages: "Messages",
+    *,
+    threshold: float | None = None,
+    known: Conversation | None = None,
+    alert_phrases: Sequence[AlertPhrase] = (),
 ) -> Conversation:
-    """Highlight the patient's messages, and give the case as a list of findings."""
-    return _highlighter().highlight_conversation(messages, threshold=threshold, known=known)
+    """The case at a glance, from messages or from one str: a message, or a pasted transcript."""
+    return _highlighter().highlight_conversation(
+        messages, threshold=threshold, known=known, alert_phrases=alert_phrases
+    )
 
 
 def _highlighter() -> "Highlighter":

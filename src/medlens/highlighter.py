@@ -6,14 +6,15 @@ from itertools import tee
 from pathlib import Path
 
 from medlens.errors import MedlensError
-from medlens.glance.messages import Messages, read_conversation
+from medlens.glance.messages import Messages, parse_messages
+from medlens.glance.reader import glance
 from medlens.highlighting.manifest import SHIPPED, manifest_of
 from medlens.highlighting.network import Network, shipped_network
 from medlens.highlighting.spans import find_spans
 from medlens.papers.highlighting.scorers import Scorer, borrowed_spans, load_scorer, marks
 from medlens.text.batches import batches, each_text
 from medlens.text.document import Document
-from medlens.text.findings import Conversation
+from medlens.text.findings import AlertPhrase, Conversation
 from medlens.text.folders import StrPath
 from medlens.text.language import ENGLISH, detect
 from medlens.text.results import Highlights
@@ -69,17 +70,17 @@ class Highlighter:
         *,
         threshold: float | None = None,
         known: Conversation | None = None,
+        alert_phrases: Sequence[AlertPhrase] = (),
     ) -> Conversation:
-        """Highlight the patient's messages, and give the case as a list of findings.
+        """Highlight the patient's messages, and give the case at a glance.
 
-        `known` is an earlier result for this conversation, whose messages are not read again.
+        `messages` may be one str: a message, or a pasted transcript. A later message can change
+        what an earlier one means, so all are read each time, and `known` changes nothing.
         """
-        return read_conversation(
-            messages,
-            known,
-            lambda texts: self.highlight_many(texts, threshold=threshold),
-            self.network.vocabulary.knows,
-        )
+        parsed = parse_messages(messages)
+        marked = list(self.highlight_many([text for _, text in parsed], threshold=threshold))
+        is_clinics = self.network is not shipped_network() or self.scorer is not None
+        return glance(parsed, marked, alert_phrases, is_clinics)
 
     def highlight_documents(
         self, documents: Iterable[Document], *, threshold: float | None = None
@@ -94,6 +95,14 @@ class Highlighter:
             else (result, document)
             for result, document in zip(results, documents, strict=True)
         )
+
+    def glance_documents(
+        self, documents: Iterable[Document], *, alert_phrases: Sequence[AlertPhrase] = ()
+    ) -> Iterator[tuple[Conversation, Document]]:
+        """Each document from `medlens.read` at a glance, be it one message or a conversation."""
+        for document in documents:
+            messages = document.messages or document.text
+            yield self.highlight_conversation(messages, alert_phrases=alert_phrases), document
 
     def _checked(self, threshold: float | None) -> float:
         if threshold is not None and not 0 <= threshold <= 1:

@@ -115,18 +115,22 @@ def test_a_conversation_is_the_same_with_its_earlier_spans(post, offsets):
         assert post("conversation", messages=messages + CHAT[known:], offsets=offsets) == whole
 
 
-def test_a_message_with_spans_is_not_read_again(post):
-    message = {"role": "patient", "text": "a bad headache", "spans": []}
-    question = {"role": "doctor", "text": "Any cough?", "asked": []}
-    first, second = post("conversation", messages=[message, question])["messages"]
-    assert first["spans"] == second["asked"] == []
+def test_spans_that_are_sent_back_change_nothing(post):
+    message = {"role": "patient", "text": "a bad headache"}
+    stale = message | {"spans": post("highlight", text=MESSAGE)["spans"]}
+    assert post("conversation", messages=[stale]) == post("conversation", messages=[message])
 
 
-def test_spans_of_another_text_are_refused(post):
-    spans = post("highlight", text=MESSAGE)["spans"]
-    for text, given in (("x" + MESSAGE, spans), (MESSAGE, spans[::-1]), (MESSAGE, spans * 2)):
-        message = {"role": "patient", "text": text, "spans": given}
-        assert "messages.0.spans" in post("conversation", 400, messages=[message])["error"]
+def test_a_glance_takes_a_text_or_many(post, upload):
+    one, chat = post("conversation", text=MESSAGE), post("conversation", messages=CHAT)
+    assert one == as_json(medlens.highlight_conversation(MESSAGE))
+    assert post("conversation/many", texts=[MESSAGE], conversations=[CHAT])["results"] == [
+        one,
+        chat,
+    ]
+    (from_file,) = upload("conversation", MESSAGE.encode(), ".txt").json()["results"]
+    assert from_file["summary"] == one["summary"]
+    assert "either" in post("conversation", 422, text="a", messages=[])["error"]
 
 
 def test_half_an_emoji_is_text_too(post):

@@ -12,6 +12,7 @@ from medlens.explaining.meaning import Level
 from medlens.render.json import Result
 from medlens.text.document import Document
 from medlens.text.entries import Entry
+from medlens.text.findings import AlertPhrase
 from medlens.text.folders import StrPath
 
 if TYPE_CHECKING:
@@ -21,9 +22,8 @@ _LOADING = threading.Lock()  # a cluster's worker runs several chunks at once
 
 
 @dataclass(frozen=True)
-class Highlight:
+class _WithModel:
     model: StrPath | None = None
-    threshold: float | None = None
     # So that neither a long-lived worker nor a resumed run mistakes a retrained model for the old.
     version: tuple[object, ...] = field(init=False)
 
@@ -32,10 +32,25 @@ class Highlight:
         object.__setattr__(self, "model", model)
         object.__setattr__(self, "version", stamps(model.glob("*") if model else ()))
 
-    def __call__(self, documents: Iterable[Document]) -> Iterator[tuple[Result, Document]]:
+    def _loaded(self) -> "Highlighter":
         with _LOADING:
-            highlighter = _highlighter(str(self.model or ""), self.version)
-        return highlighter.highlight_documents(documents, threshold=self.threshold)
+            return _highlighter(str(self.model or ""), self.version)
+
+
+@dataclass(frozen=True)
+class Highlight(_WithModel):
+    threshold: float | None = None
+
+    def __call__(self, documents: Iterable[Document]) -> Iterator[tuple[Result, Document]]:
+        return self._loaded().highlight_documents(documents, threshold=self.threshold)
+
+
+@dataclass(frozen=True)
+class Glance(_WithModel):
+    alert_phrases: tuple[AlertPhrase, ...] = ()
+
+    def __call__(self, documents: Iterable[Document]) -> Iterator[tuple[Result, Document]]:
+        return self._loaded().glance_documents(documents, alert_phrases=self.alert_phrases)
 
 
 @dataclass(frozen=True)
@@ -54,7 +69,7 @@ class Explain:
             )
 
 
-Job = Highlight | Explain
+Job = Highlight | Glance | Explain
 
 
 def stamps(files: Iterable[Path]) -> tuple[object, ...]:

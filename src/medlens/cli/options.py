@@ -29,6 +29,14 @@ def add_threshold(parser: ArgumentParser) -> None:
     )
 
 
+def add_alerts(parser: ArgumentParser) -> None:
+    parser.add_argument("--alerts", metavar="FILE", help="your own alert phrases, one a line")
+
+
+def alert_phrases_of(options: Namespace) -> tuple[medlens.AlertPhrase, ...]:
+    return medlens.read_alert_phrases(options.alerts) if options.alerts else ()
+
+
 def add_glossary(parser: ArgumentParser) -> None:
     parser.add_argument("--glossary", metavar="FILE", help="your own table of terms and wordings")
 

@@ -15,13 +15,18 @@ def add_format(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=["terminal", "json", "html"], default="terminal")
 
 
-def show(results: Iterable[tuple[Result, Document]], view: str = "terminal") -> None:
+def show(
+    results: Iterable[tuple[Result, Document]], view: str = "terminal", brief: bool = False
+) -> None:
+    """`brief` leaves a conversation's messages out of the terminal."""
     if view == "json":
         chunks: Iterable[str] = (dumps(as_dict(*pair)) for pair in results)
     elif view == "html":
         chunks = html.page(html.article(*pair) for pair in results)
     else:
-        terminal = Terminal(colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+        terminal = Terminal(
+            colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR"), brief=brief
+        )
         chunks = ("\n" * bool(n) + terminal.render(*pair) for n, pair in enumerate(results))
     for chunk in chunks:
         print(chunk)

@@ -1,7 +1,8 @@
 """Files in, documents out."""
 
+from medlens.documents.alert_phrases import read_alert_phrases
 from medlens.documents.glossary import read_glossary
 from medlens.documents.reader import read
 from medlens.documents.source import Skipped
 
-__all__ = ["Skipped", "read", "read_glossary"]
+__all__ = ["Skipped", "read", "read_alert_phrases", "read_glossary"]

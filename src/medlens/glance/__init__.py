@@ -1,1 +1,1 @@
-"""A conversation at a glance: from each message's spans to the findings of the case."""
+"""A conversation at a glance: encode, decode, merge and word, in one pass."""

@@ -25,7 +25,7 @@ class Network:
     def __init__(self, folder: Path) -> None:
         self._is_shipped = folder == SHIPPED
         self._graph = (folder / "network.onnx").read_bytes()
-        self._session = _session_of(self._graph)
+        self._session = session_of(self._graph)
         self._columns = column_order(manifest_of(folder)["heads"])
         self.outputs: int = self._session.get_outputs()[0].shape[-1]
         if self.outputs != len(self._columns):
@@ -41,7 +41,7 @@ class Network:
         return vars(self) | {"_session": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _session=_session_of(state["_graph"]))
+        vars(self).update(state, _session=session_of(state["_graph"]))
 
     def logits(self, texts: Sequence[Sequence[str]]) -> Floats:
         """One row for each token of each text, in order."""
@@ -72,7 +72,7 @@ def shipped_network() -> Network:
     return Network(SHIPPED)
 
 
-def _session_of(graph: bytes) -> Any:
+def session_of(graph: bytes) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
     import onnxruntime
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
 
+from medlens.glance.summary import Heading
 from medlens.render import wording
 from medlens.render.json import Result
 from medlens.text.document import Document
@@ -77,13 +78,12 @@ def _explanation(note: Explanation) -> Iterator[str]:
 
 
 def _conversation(chat: Conversation) -> Iterator[str]:
-    about = f": {escape(chat.subject.text)}" if chat.subject else ""
-    yield f'<section class="glance"><h2>At a glance{about}</h2><dl>'
-    for heading, findings in wording.glance(chat):
-        yield f"<dt>{heading}</dt>"
-        for line, quotes in wording.with_quotes(findings):
-            yield f"<dd>{escape(line)} <small>{escape(quotes)}</small></dd>"
-    yield "</dl></section>" if chat.findings else "</dl><p>No findings.</p></section>"
+    yield '<section class="glance"><h2>At a glance</h2><dl>'
+    for heading, _, items in (line.partition(": ") for line in chat.summary.splitlines()):
+        style = ' class="first"' if heading in (Heading.READ_FIRST, Heading.NOT_CHECKED) else ""
+        yield f"<dt{style}>{escape(heading)}</dt><dd{style}>{escape(items)}</dd>"
+    yield "</dl>" if chat.summary else "</dl><p>No findings.</p>"
+    yield f'<p class="aside">{wording.NO_ALL_CLEAR}</p></section>'
     for role, message in zip(chat.roles, chat.messages, strict=True):
         yield f'<section class="turn {role}"><h3>{role.title()}</h3>'
         yield f'<p class="text" dir="auto">{_highlights(message)}</p></section>'

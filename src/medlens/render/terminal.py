@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from medlens.glance.summary import Heading
 from medlens.render import wording
 from medlens.render.json import Result
 from medlens.text.document import Document
@@ -10,6 +11,7 @@ from medlens.text.findings import Conversation
 from medlens.text.results import Category, Explanation, Highlights, Span
 
 _BOLD, _FAINT, _UNDERLINED, _CUE, _GLOSS, _NOTICE = "1", "2", "4", "1;4", "36", "1;33"
+_ALERT = "1;7;31"
 _COLOURS = {
     Category.PROBLEM: "1;31",
     Category.ALLERGY: "1;7;31",
@@ -31,8 +33,8 @@ def neutralised(text: str) -> str:
 
 
 class Terminal:
-    def __init__(self, colour: bool) -> None:
-        self._colour = colour
+    def __init__(self, colour: bool, brief: bool = False) -> None:
+        self._colour, self._brief = colour, brief
 
     def render(self, result: Result, document: Document) -> str:
         lines = [self._style(f"== {title}", _BOLD)] if (title := wording.heading(document)) else []
@@ -83,15 +85,15 @@ class Terminal:
                 yield f"  {self._style(name, _BOLD)}: {self._style(meaning)}"
 
     def _conversation(self, chat: Conversation) -> Iterator[str]:
-        about = f": {chat.subject.text}" if chat.subject else ""
-        yield self._style(f"At a glance{about}", _BOLD)
-        for heading, findings in wording.glance(chat):
-            yield self._style(f"  {heading}", _BOLD)
-            for line, quotes in wording.with_quotes(findings):
-                yield self._style(f"    {line}")
-                if quotes:
-                    yield self._style(f"        {quotes}", _FAINT)
-        yield "" if chat.findings else "  No findings.\n"
+        for line in chat.summary.splitlines() or ["No findings."]:
+            heading, colon, items = line.partition(":")
+            is_first = heading in (Heading.READ_FIRST, Heading.NOT_CHECKED)
+            yield self._style(heading + colon, _ALERT if is_first else _BOLD) + self._style(items)
+        if not chat.alerts:
+            yield self._style(f"({wording.NO_ALL_CLEAR})", _FAINT)
+        if self._brief:
+            return
+        yield ""
         for role, message in zip(chat.roles, chat.messages, strict=True):
             # Indented, so that a patient's own line cannot pass for the doctor's turn.
             text = self._highlights(message).replace("\n", "\n    ")

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import TypeVar
 
 from medlens.explaining.language import languages
 from medlens.render.json import Result
 from medlens.text.document import Document
-from medlens.text.findings import Conversation, Finding, Group
 from medlens.text.language import ENGLISH
 from medlens.text.results import Cue, Explanation, Highlights, Span, Status, Term
 from medlens.text.sentences import sentences
@@ -16,18 +14,7 @@ from medlens.text.sentences import sentences
 Marked = TypeVar("Marked", bound=Span | Cue | Term)
 
 STATUS_WORDS = {Status.ABSENT: "denied", Status.UNCERTAIN: "uncertain"}
-HEADINGS = {
-    Group.ALLERGIES: "Allergies",
-    Group.BACKGROUND: "Background",
-    Group.PROBLEMS: "Problems",
-    Group.MEDICATIONS: "Medications",
-    Group.PROCEDURES: "Tests and procedures",
-    Group.DETAILS: "Also said",
-    Group.UNCERTAIN: "Uncertain or asked about",
-    Group.DENIED: "Denied",
-    Group.UNANSWERED: "No clear answer",
-    Group.OTHERS: "Other people",
-}
+NO_ALL_CLEAR = "No alert is no all-clear: medlens can miss what is urgent."
 
 _LIST_ITEM = re.compile(r"\s*(?:[-–•*]|\w{1,2}[.)]\s)")
 
@@ -53,7 +40,7 @@ def spans_and_cues(result: Highlights) -> list[Span | Cue]:
     return sorted(marks)
 
 
-def status_note(span: Span | Finding) -> str:
+def status_note(span: Span) -> str:
     """Such as `denied: “no”`; empty for what is present."""
     word = STATUS_WORDS.get(span.status, "")
     return f"{word}: “{_one_line(span.cue.text)}”" if word and span.cue else word
@@ -74,33 +61,6 @@ def notices(result: Result, document: Document) -> list[str]:
     elif result.language != ENGLISH:
         said.append(f"This text is not English ({result.language}): its highlights are unreliable.")
     return said
-
-
-def glance(conversation: Conversation) -> Iterator[tuple[str, list[Finding]]]:
-    for group, findings in groupby(conversation.findings, lambda finding: finding.group):
-        yield HEADINGS[group], list(findings)
-
-
-def describe(finding: Finding) -> str:
-    """Such as "pain: left knee, sharp, 3 days"."""
-    line = f"{finding.person} – {finding.text}" if finding.person else finding.text
-    if finding.status != Status.PRESENT and finding.group != Group.UNANSWERED:
-        line += f" ({status_note(finding)})"
-    if finding.details:
-        line += (", " if finding.group == Group.DETAILS else ": ") + ", ".join(
-            dict.fromkeys(detail.text for detail in finding.details)
-        )
-    if finding.conflict:
-        line += " (mentions conflict)"
-    return _one_line(line)
-
-
-def with_quotes(findings: Sequence[Finding]) -> Iterator[tuple[str, str]]:
-    """Lines of findings, each with its quotes. Those that have the same quotes share a line."""
-    for _, run in groupby(findings, lambda finding: finding.quotes or id(finding)):
-        same = list(run)
-        quotes = " → ".join(f"“{_one_line(quote.text)}”" for quote in same[0].quotes)
-        yield "; ".join(map(describe, same)), quotes
 
 
 def phrases(language: str) -> dict[str, str]:

@@ -38,7 +38,61 @@ class Detail(NamedTuple):
     start: int
     end: int
     text: str
-    kind: str  # site, severity, time, dose or result
+    kind: Annotated[str, About("site, severity, time, dose, result or reaction")]
+
+
+class AlertKind(StrEnum):
+    SELF_HARM = "self-harm"
+    POISONING = "poisoning"
+    HEART = "heart"
+    BREATHING = "breathing"
+    BRAIN = "brain"
+    BLEEDING = "bleeding"
+    INFECTION = "infection"
+    PREGNANCY = "pregnancy"
+    ABUSE = "abuse"
+    OTHER = "other"
+
+
+class Alert(NamedTuple):
+    """The patient's own words that should be read first. No alert is no all-clear."""
+
+    message: int
+    start: int
+    end: int
+    text: str
+    kind: AlertKind
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)
+
+
+class AlertPhrase(NamedTuple):
+    """Words that a clinic wants to be alerted to, wherever a patient writes them."""
+
+    text: str
+    kind: AlertKind = AlertKind.OTHER
+
+
+class RequestKind(StrEnum):
+    ADVICE = "advice"
+    PRESCRIPTION = "prescription"
+    RESULTS = "results"
+    APPOINTMENT = "appointment"
+    DOCUMENT = "document"
+
+
+class Request(NamedTuple):
+    """The words in which the patient asks for something."""
+
+    message: int
+    start: int
+    end: int
+    text: str
+    kind: RequestKind
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)
 
 
 class Finding(NamedTuple):
@@ -52,7 +106,10 @@ class Finding(NamedTuple):
     person: str | None = None  # whose fact it is, where that is not the person asked about
     # What to read where a link or a status is unsure: the clause, or the question and its answer.
     quotes: tuple[Place, ...] = ()
-    conflict: bool = False  # the finding before or after says otherwise of the same thing
+    conflict: bool = False  # another finding says otherwise of the same thing
+    past: Annotated[bool, About("It is over or stopped; its status stays present")] = False
+    importance: Annotated[float, About("From 0 to 1, which only the main complaint has")] = 0.0
+    unclear: Annotated[bool, About("It is uncertain because medlens could not tell")] = False
 
     def to_dict(self) -> dict[str, Any]:
         return to_dict(self)
@@ -73,7 +130,13 @@ class Conversation:
     findings: tuple[Finding, ...]
     subject: Place | None  # the person asked about, such as "my son"; None for the writer
     language: str
-    # What each of the doctor's messages names. Kept so that they need not be read again.
+    summary: Annotated[str, About("The glance as plain text, ready for a chart note")] = ""
+    alerts: tuple[Alert, ...] = ()
+    requests: tuple[Request, ...] = ()
+    unchecked: Annotated[
+        tuple[int, ...], About("The patient's messages that are not English, and so were not read")
+    ] = ()
+    # The findings that each of the doctor's messages names.
     asked: tuple[tuple[Span, ...], ...] = field(default=(), repr=False)
 
     @property

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from medlens.explainer import Explainer
 from medlens.highlighter import Highlighter
 from medlens.text.entries import Entry
+from medlens.text.findings import AlertPhrase
 from medlens.text.language import ENGLISH
 from medlens.web.settings import Settings
 
@@ -19,6 +20,7 @@ class Sources(NamedTuple):
     model_written: int  # tells a model from the one that it replaced in the same folder
     space: Path | None
     glossary: tuple[Entry, ...]
+    alert_phrases: tuple[AlertPhrase, ...]
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def sources_of(settings: Settings) -> Sources:
         glossary += tuple(entries)
         if learned and not model:
             model, written = learned, _changed(learned)
-    return Sources(model, written, settings.space, glossary)
+    return Sources(model, written, settings.space, glossary, settings.alert_phrases)
 
 
 def stamp_of(workspace: Path) -> object:

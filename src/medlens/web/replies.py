@@ -83,6 +83,10 @@ class HighlightedFile(Many[Highlights | Conversation]):
     problems: list[str] = Field(description="The parts of the file that could not be read")
 
 
+class GlancedFile(Many[Conversation]):
+    problems: list[str] = Field(description="The parts of the file that could not be read")
+
+
 class ExplainedFile(Many[Explanation]):
     problems: list[str] = Field(description="The parts of the file that could not be read")
 

@@ -1,15 +1,16 @@
 """Each request that the API takes, and how it is answered. A docstring describes it in OpenAPI."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 import medlens
 from medlens.documents.limits import CHARACTERS
 from medlens.errors import MedlensError
 from medlens.explaining.language import languages
 from medlens.explaining.meaning import Level
+from medlens.glance.messages import Messages
 from medlens.render.json import Result, as_dict
 from medlens.text.document import Document, Role
 from medlens.text.findings import Conversation
@@ -91,40 +92,64 @@ class HighlightMany(_Highlighting):
 class Message(replies.Shape):
     role: Role
     text: str
-    spans: list[replies.Span] | None = Field(
-        None, description="From an earlier reply, so that a patient's message is not read again"
-    )
-    asked: list[replies.Span] | None = Field(None, description="Likewise, for a doctor's message")
+    spans: list[replies.Span] | None = Field(None, description="May be sent back; changes nothing")
+    asked: list[replies.Span] | None = Field(None, description="Likewise")
 
 
-class HighlightConversation(_Highlighting):
-    """Highlight a patient's messages, and give the case as a list of findings."""
+class _Glancing(_Highlighting):
+    def glance(self, engines: Engines, messages: Messages) -> Conversation:
+        return engines.highlighter.highlight_conversation(
+            messages, threshold=self.threshold, alert_phrases=engines.sources.alert_phrases
+        )
+
+    def answers(self, engines: Engines, chats: Sequence[str | list[Message]]) -> list[Json]:
+        _check_size(
+            chat if isinstance(chat, str) else "".join(m.text for m in chat) for chat in chats
+        )
+        answers = []
+        for chat in chats:
+            if isinstance(chat, str):
+                answers.append(self.shown(self.glance(engines, chat)))
+            else:
+                _check_size(message.text for message in chat)
+                messages = [medlens.Message(message.role, message.text) for message in chat]
+                answers.append(self.shown(self.glance(engines, messages)))
+            if self.view:
+                answers[-1]["view"]["standard_threshold"] = engines.highlighter.threshold
+        return answers
+
+
+class HighlightConversation(_Glancing):
+    """Give a case at a glance: its alerts, summary, findings and requests."""
 
     reply = replies.Conversation
-    messages: list[Message]
+    model_config = ConfigDict(
+        json_schema_extra={
+            "oneOf": [
+                {"required": ["messages"], "not": {"required": ["text"]}},
+                {"required": ["text"], "not": {"required": ["messages"]}},
+            ]
+        }
+    )
+    messages: list[Message] = Field([])
+    text: str = Field("", description="In place of messages: one message, or a pasted transcript")
 
     def answer(self, engines: Engines) -> Json:
-        _check_size(message.text for message in self.messages)
-        messages = [self._checked(*each) for each in enumerate(self.messages)]
-        highlighter = engines.highlighter
-        reply = self.shown(highlighter.highlight_conversation(messages, threshold=self.threshold))
-        if self.view:
-            reply["view"]["standard_threshold"] = highlighter.threshold
-        return reply
+        given = self.model_fields_set & {"messages", "text"}
+        if len(given) != 1:
+            raise Refusal(422, "messages: give either messages or text")
+        return self.answers(engines, [self.text if "text" in given else self.messages])[0]
 
-    def _checked(self, number: int, message: Message) -> Json:
-        """The message with its spans in code points, once they are known to be of this text."""
-        place, done = from_utf16(message.text) if self.offsets == "utf16" else int, 0
-        field = "spans" if message.role == "patient" else "asked"
-        for span in getattr(message, field) or ():
-            for words in filter(None, (span, span.cue)):
-                start, end = words.start, words.end = place(words.start), place(words.end)
-                if not 0 < end - start == len(words.text) or message.text[start:end] != words.text:
-                    raise MedlensError(f"messages.{number}.{field}: a span is not of this text")
-            if span.start < done:
-                raise MedlensError(f"messages.{number}.{field}: they overlap or are out of order")
-            done = span.end
-        return message.model_dump()
+
+class ConversationMany(_Glancing):
+    """Give many cases at a glance in one call."""
+
+    reply = replies.Many[replies.Conversation]
+    texts: list[str] = Field([], description="Each a message, or a pasted transcript")
+    conversations: list[list[Message]] = Field([], description="Their results follow the texts'")
+
+    def answer(self, engines: Engines) -> Json:
+        return {"results": self.answers(engines, [*self.texts, *self.conversations])}
 
 
 class Explain(_Explaining):
@@ -218,16 +243,24 @@ class Upload(Request):
         raise NotImplementedError
 
 
-class HighlightFile(Upload, _Highlighting):
+class HighlightFile(Upload, _Glancing):
     """Highlight each message or conversation in a file."""
 
     reply = replies.HighlightedFile
 
     def analyse(self, engines: Engines, document: Document) -> Result:
-        highlighter = engines.highlighter
         if document.messages:
-            return highlighter.highlight_conversation(document.messages, threshold=self.threshold)
-        return highlighter.highlight(document.text, threshold=self.threshold)
+            return self.glance(engines, document.messages)
+        return engines.highlighter.highlight(document.text, threshold=self.threshold)
+
+
+class ConversationFile(Upload, _Glancing):
+    """Give each message or conversation in a file at a glance."""
+
+    reply = replies.GlancedFile
+
+    def analyse(self, engines: Engines, document: Document) -> Result:
+        return self.glance(engines, document.messages or document.text)
 
 
 class ExplainFile(Upload, _Explaining):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from medlens.text.entries import Entry
+from medlens.text.findings import AlertPhrase
 
 MEGABYTE = 1_000_000
 
@@ -11,6 +12,7 @@ MEGABYTE = 1_000_000
 @dataclass(frozen=True)
 class Settings:
     model: Path | None = None
+    alert_phrases: tuple[AlertPhrase, ...] = ()
     glossary: tuple[Entry, ...] = ()
     space: Path | None = None
     workspace: Path | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from medlens.glance.summary import Item, outline
 from medlens.render import wording
 from medlens.render.json import Result
 from medlens.text.document import Document
@@ -60,21 +61,21 @@ def _conversation(chat: Conversation) -> dict[str, Any]:
     for finding in chat.findings:
         for words in filter(None, (finding.cue, *finding.mentions, *finding.details)):
             cited[words.message].append(words)
-    numbers = iter(range(len(chat.findings)))
     return {
         "glance": [
-            {
-                "heading": heading,
-                "lines": [
-                    {"finding": next(numbers), "line": line, "quotes": quotes}
-                    for finding in findings
-                    for line, quotes in wording.with_quotes([finding])
-                ],
-            }
-            for heading, findings in wording.glance(chat)
+            {"heading": heading, "items": list(map(_item, items))}
+            for heading, items in outline(chat)
         ],
+        "no_all_clear": wording.NO_ALL_CLEAR,
         "messages": [
             {"notices": wording.notices(message, Document("")), "marks": _marks(message, words)}
             for message, words in zip(chat.messages, cited, strict=True)
         ],
     }
+
+
+def _item(item: Item) -> dict[str, Any]:
+    places = [
+        {"message": each.message, "start": each.start, "end": each.end} for each in item.places
+    ]
+    return vars(item) | {"places": places, "text": item.text}

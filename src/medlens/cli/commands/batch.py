@@ -8,11 +8,14 @@ from medlens.cli.inputs import add_column
 
 
 def add_to(subparsers: options.Subparsers) -> None:
-    parser = subparsers.add_parser("batch", help="do either job on many documents, in parallel")
+    parser = subparsers.add_parser("batch", help="do a job on many documents, in parallel")
     jobs = parser.add_subparsers(metavar="JOB", dest="job", required=True)
     highlight = _add_job(jobs, "highlight", "mark what matters in many messages")
     options.add_model(highlight)
     options.add_threshold(highlight)
+    glance = _add_job(jobs, "glance", "sum up many messages or chats")
+    options.add_model(glance)
+    options.add_alerts(glance)
     explain = _add_job(jobs, "explain", "explain the hard words of many notes")
     options.add_language_and_level(explain)
     options.add_glossary(explain)
@@ -40,9 +43,11 @@ def _add_job(jobs: options.Subparsers, name: str, purpose: str) -> ArgumentParse
 def run(given: Namespace) -> int:
     from medlens import batch
 
-    job: batch.Highlight | batch.Explain
+    job: batch.Highlight | batch.Glance | batch.Explain
     if given.job == "highlight":
         job = batch.Highlight(given.model, given.threshold)
+    elif given.job == "glance":
+        job = batch.Glance(given.model, options.alert_phrases_of(given))
     else:
         glossary = medlens.read_glossary(given.glossary) if given.glossary else ()
         job = batch.Explain(tuple(glossary), given.language, given.level)

@@ -28,6 +28,7 @@ def add_to(subparsers: options.Subparsers) -> None:
     add("--port", type=_whole(0, 65535), default=8000, help="default: 8000; 0 takes a free one")
     add("--workers", type=_whole(1), default=1, metavar="N", help="processes (default: 1)")
     options.add_model(parser)
+    options.add_alerts(parser)
     options.add_glossary(parser)
     options.add_space(parser)
     add("--workspace", metavar="DIR", help="serve its review pages, and use what it has learned")
@@ -88,6 +89,7 @@ def run(given: Namespace) -> int:
     host = f"[{given.host}]" if ":" in given.host else given.host
     settings = Settings(
         model=given.model and Path(given.model),
+        alert_phrases=options.alert_phrases_of(given),
         glossary=tuple(medlens.read_glossary(given.glossary)) if given.glossary else (),
         space=given.space and Path(given.space),
         workspace=given.workspace and Path(given.workspace),
