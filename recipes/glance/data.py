@@ -1,5 +1,6 @@
 """All the glance's labelled conversations, split for training and for measuring."""
 
+import random
 import zlib
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from medlens.text.labels import Labelled
 
 HERE = Path(__file__).parent
 HELD_OUT = 0.06
+REAL_SHARE = 0.5
 
 _KINDS = {"anatomy": "site", "measurement": "result"}
 _STATES = {"absent": "denied", "uncertain": "unsure"}
@@ -44,3 +46,9 @@ def _denials(message: Labelled) -> list[tuple[int, int]]:
         for start, end in (message.cues if cued else None) or ()
         if min(cued, key=lambda span: max(span.start - end, start - span.end)).status == "absent"
     ]
+
+
+def for_an_epoch(chats: list[Chat], seed: int) -> list[Chat]:
+    """Real messages are long, and have fewer traps, so an epoch reads only some of them."""
+    draw = random.Random(seed)
+    return [chat for chat in chats if ".txt" in chat.name or draw.random() < REAL_SHARE]

@@ -16,8 +16,8 @@ from medlens.glance.hints import hints
 from medlens.highlighting.network import Floats, Network
 from medlens.text.tokens import tokenize
 
-WEIGHTS = {"kind": 1, "begin": 0.5, "cue": 1, "state": 3, "other": 2, "key": 0.7, "main": 0.4}
-WEIGHTS |= {"alert": 1, "request": 0.6, "owner": 1.2, "same": 0.6, "any alert": 3}
+WEIGHTS = {"kind": 1, "begin": 0.5, "cue": 1, "state": 4, "other": 3, "key": 0.7, "main": 0.4}
+WEIGHTS |= {"alert": 0.7, "request": 0.4, "owner": 1.2, "same": 0.6, "any alert": 3}
 UNKNOWN = -1
 
 

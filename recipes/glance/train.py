@@ -15,8 +15,8 @@ from medlens.glance.encoding import WordPieces
 from medlens.highlighter import Highlighter
 
 RATE, NEW_PARTS_RATE = 2e-4, 1e-3
-BATCH_PIECES = 1000
-WARM_UP_STEPS = 60
+BATCH_PIECES = 600
+WARM_UP_STEPS = 30
 UNHINTED = 0.15  # the share of conversations that are read without the highlighter's hints
 
 

@@ -179,7 +179,7 @@ def test_a_denial_shows_its_cue_and_the_bare_answer_is_highlighted():
     assert [(span.text, span.status) for span in chat.messages[1].spans] == [("no", "absent")]
     for finding in chat.findings:
         assert finding.cue == medlens.Place(1, 0, 2, "no")
-        assert [quote.text for quote in finding.quotes] == ["Any fever or chills", "no"]
+        assert [quote.text for quote in finding.quotes] == ["Any fever or chills?", "no"]
 
 
 def test_allergies_come_first_and_are_no_medication():

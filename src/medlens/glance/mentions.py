@@ -33,7 +33,6 @@ class Mention:
     stop: int
     place: Place
     kind: str
-    score: float
     states: dict[str, float]
     other: float  # the chance that the fact is someone else's
     key: float
@@ -69,20 +68,14 @@ def find_mentions(
         return []
 
     means = np.stack([output.logits[first:stop].mean(axis=0) for first, stop, _ in spans])
-    scores = (1 - output.chances("kind", means)[:, 0]).tolist()
     heads = (output.chances(head, means).tolist() for head in ("state", "other", "key", "main"))
-    names = output.labels["state"]
-    mentions = [
-        Mention(
-            *span[:2],
-            script.place(*span[:2]),
-            span[2],
-            score,
-            dict(zip(names, states, strict=True)),
-            *rest,
+    mentions = []
+    for (first, stop, kind), chances, other, key, main in zip(spans, *heads, strict=True):
+        place, states = (
+            script.place(first, stop),
+            dict(zip(output.labels["state"], chances, strict=True)),
         )
-        for span, score, states, *rest in zip(spans, scores, *heads, strict=True)
-    ]
+        mentions.append(Mention(first, stop, place, kind, states, other, key, main))
     _link(mentions, means[:, output.columns["owner"]], means[:, output.columns["same"]])
     return mentions
 
