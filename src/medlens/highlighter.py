@@ -10,15 +10,20 @@ from medlens.glance.messages import Messages, parse_messages
 from medlens.glance.reader import glance
 from medlens.highlighting.manifest import SHIPPED, manifest_of
 from medlens.highlighting.network import Network, shipped_network
+from medlens.highlighting.numbers import with_whole_numbers
 from medlens.highlighting.spans import find_spans
+from medlens.highlighting.ticks import as_answered
 from medlens.papers.highlighting.scorers import Scorer, borrowed_spans, load_scorer, marks
 from medlens.text.batches import batches, each_text
 from medlens.text.document import Document
 from medlens.text.findings import AlertPhrase, Conversation
 from medlens.text.folders import StrPath
-from medlens.text.language import ENGLISH, detect
-from medlens.text.results import Highlights
-from medlens.text.tokens import LINE_BREAK, TokenCache, Tokens, normalize, tokenize
+from medlens.text.forms import answers
+from medlens.text.language import ENGLISH, language_of_tokens
+from medlens.text.quantities import quantities
+from medlens.text.results import Highlights, Status
+from medlens.text.tokens import LINE_BREAK, TokenCache, Tokens, normalize, tokens_of_repaired
+from medlens.text.typography import repaired
 
 _BATCH_TEXTS = 1024
 _closes = TokenCache(lambda token: normalize(token) in (".", LINE_BREAK))
@@ -110,7 +115,8 @@ class Highlighter:
         return self.threshold if threshold is None else threshold
 
     def _highlight(self, texts: Sequence[str], threshold: float) -> list[Highlights]:
-        tokens = [tokenize(text) for text in texts]
+        repairs = list(map(repaired, texts))
+        tokens = list(map(tokens_of_repaired, repairs))
         read = [trimmed(each) for each in tokens]
         logits = self.network.logits([each.texts for each in read])
         scores = self.scorer([each.texts for each in read]) if self.scorer else marks(logits)
@@ -118,10 +124,18 @@ class Highlighter:
         spans = find(texts, read, logits, scores, threshold)
 
         results, row = [], 0
-        for text, whole, part, found in zip(texts, tokens, read, spans, strict=True):
+        for text, repair, whole, part, found in zip(
+            texts, repairs, tokens, read, spans, strict=True
+        ):
             own = scores[row : row + len(part.texts)].tobytes().ljust(4 * len(whole.texts), b"\0")
             row += len(part.texts)
-            language = detect(whole.texts, self.network.vocabulary.knows)
+            if found and (answered := answers(repair)):
+                found = list(as_answered(text, found, answered))
+            if found and (numbers := quantities(repair)):
+                found = with_whole_numbers(text, found, numbers)
+            language = language_of_tokens(whole.texts)
+            if language not in (ENGLISH, self.language):  # the network cannot read its denials
+                found = [span._replace(status=Status.UNCERTAIN, cue=None) for span in found]
             results.append(Highlights(text, language, tuple(found), own))
         return results
 

@@ -113,7 +113,7 @@ def test_the_threshold_sets_the_sensitivity():
             "我从昨天晚上开始头痛发烧，吃了退烧药也没有好转，"
             "今天早上还吐了两次，请问需要去医院吗",
         ),
-        ("en", "Tengo dolor de cabeza"),
+        ("es", "Tengo dolor de cabeza"),
         ("en", "metformin lisinopril atorvastatin amlodipine omeprazole sertraline apixaban " * 3),
     ],
 )  # fmt: skip

@@ -13,7 +13,6 @@ from medlens.text.tokens import LINE_BREAK, Tokens
 
 Found = tuple[int, Meaning | Ambiguous | None]  # a term's last token, and its meaning
 
-_BROKEN_WORD = re.compile(r"[-\xad‐](?<=[^\W\d_].)[ \t]*(?:\r\n?|\n)[ \t]*(?=[a-zäöå])")
 _DOSE = re.compile(r" \d[\d.,/]* ?(?:mg|mcg|g|ml|units?)\b", re.IGNORECASE)
 _VALUE = re.compile(r" ?[:=]| [<>]?\d| (?:negative|positive)")
 _DEGREE = re.compile(r", (?:M\.?D|D\.O|R\.?N|N\.P|PA-C|Ph\.?D)\b(?!\w)")
@@ -23,7 +22,7 @@ class Matcher:
     def __init__(self, lexicon: Lexicon, text: str, tokens: Tokens) -> None:
         self._lexicon, self._text = lexicon, text
         self._forms = lexicon.language.forms
-        self._tokens, self._starts, self._ends = self._rejoined(tokens)
+        self._tokens, self._starts, self._ends = tokens
         self._defined = self._definitions() if "(" in text else {}
 
     def terms(self, least_difficulty: float) -> list[Term]:
@@ -190,26 +189,3 @@ class Matcher:
                 )
             defined[short] = usual._replace(meaning=meaning, unless=None)
         return defined
-
-    def _rejoined(self, tokens: Tokens) -> Tokens:
-        """With each word that an end-of-line hyphen broke put together again."""
-        joined, done = Tokens([], [], []), 0
-        for gap in _BROKEN_WORD.finditer(self._text):
-            head, tail = (bisect_left(tokens.starts, place) for place in gap.span())
-            head -= 1
-            if head < done or tail == len(tokens.texts):
-                continue
-            word = tokens.texts[head] + tokens.texts[tail]
-            reading = self._lexicon.readings[word]
-            if self._lexicon.knows(word) or (reading and reading.following):
-                joined.texts.extend([*tokens.texts[done:head], word])
-                joined.starts.extend(tokens.starts[done : head + 1])
-                joined.ends.extend([*tokens.ends[done:head], tokens.ends[tail]])
-                done = tail + 1
-        if not done:
-            return tokens
-        return Tokens(
-            joined.texts + tokens.texts[done:],
-            joined.starts + tokens.starts[done:],
-            joined.ends + tokens.ends[done:],
-        )

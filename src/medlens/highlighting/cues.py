@@ -22,7 +22,7 @@ def find_cue(text: str, tokens: Tokens, logits: Floats, first: int, last: int) -
     candidates = {
         start + place
         for place in (near > _POSSIBLE).nonzero()[0].tolist()
-        if not first <= start + place <= last and not _is_bullet(tokens, start + place)
+        if not first <= start + place <= last and not _is_mere_dash(tokens, start + place)
     }
     if not candidates:
         return None
@@ -43,9 +43,11 @@ def find_cue(text: str, tokens: Tokens, logits: Floats, first: int, last: int) -
     return Cue(start, end, text[start:end])
 
 
-def _is_bullet(tokens: Tokens, place: int) -> bool:
-    """A dash that opens a line starts an item of a list, and is no minus sign."""
+def _is_mere_dash(tokens: Tokens, place: int) -> bool:
+    """A dash that opens a line is a bullet, and one that touches a number is its sign."""
     texts = tokens.texts
     if len(texts[place]) > 1 or normalize(texts[place]) != "-":
         return False
+    if place + 1 < len(texts) and texts[place + 1][-1].isdigit():
+        return tokens.ends[place] == tokens.starts[place + 1]
     return place == 0 or normalize(texts[place - 1]) == LINE_BREAK

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from medlens.highlighting import outputs
 from medlens.highlighting.cues import find_cue
 from medlens.highlighting.network import Floats
+from medlens.text.marks import STRUCK, UNREAD
 from medlens.text.results import WITH_STATUS, Span, Status
 from medlens.text.tokens import URL, TokenCache, Tokens, is_word, normalize
 
@@ -24,6 +25,7 @@ _UNITS = {"%", "+", "°", "<", ">"}
 _HAS_STATUS = np.array([category in WITH_STATUS for category in outputs.CATEGORIES])
 _ABSENT, _UNCERTAIN = map(outputs.STATUSES.index, (Status.ABSENT, Status.UNCERTAIN))
 # What can be concluded of a span: its status, and the kind of cue that is shown with it.
+_PRESENT, _DOUBTFUL, _PERHAPS_DENIED, _DENIED = range(4)
 _VERDICTS = (
     (Status.PRESENT, None),
     (Status.UNCERTAIN, outputs.DOUBT),
@@ -35,7 +37,7 @@ _VERDICTS = (
 def _place(token: str) -> int:
     """Where in a span the token may stand."""
     form = normalize(token)
-    if form == URL:
+    if form in (URL, STRUCK, UNREAD):
         return _NEVER
     if form in _JOINING:
         return _INSIDE
@@ -103,7 +105,7 @@ def _verdicts(logits: Floats) -> NDArray[np.int64]:
     odds = np.exp(logits)
     total = odds.sum(axis=1)
     absent, doubted = odds[:, _ABSENT] / total, odds[:, _UNCERTAIN] / total
-    verdicts: NDArray[np.int64] = np.where(
-        absent > SURELY_NOT_ABSENT, 2 + (absent >= SURELY_ABSENT), doubted > DOUBTED
-    )
+    verdicts = np.where(doubted > DOUBTED, _DOUBTFUL, _PRESENT)
+    verdicts[absent > SURELY_NOT_ABSENT] = _PERHAPS_DENIED
+    verdicts[absent >= SURELY_ABSENT] = _DENIED
     return verdicts

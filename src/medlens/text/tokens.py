@@ -1,10 +1,17 @@
-"""The one tokenizer. It never alters the input, so every token can be sliced back out of it."""
+"""The one tokenizer. A text has the same tokens however it was wrapped, quoted or hyphenated.
+
+Offsets point into the untouched input, so a token may be spelt otherwise there: "nev-⏎er".
+"""
 
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
+
+from medlens.text.marks import STRUCK, UNREAD
+from medlens.text.typography import PADDING, repaired
 
 T = TypeVar("T")
 
@@ -12,7 +19,7 @@ LINE_BREAK = "\n"
 URL = "<url>"
 
 _BREAKS = "\n\r\v\f\x85\u2028\u2029"
-_INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
+_INVISIBLE = f"\xad\u200b\u200c\u200d\u2060\ufeff{PADDING}"
 # Python's \w leaves out combining marks, which would split "café" and most Indic words.
 _MARKS = (
     "\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
@@ -21,22 +28,23 @@ _MARKS = (
 _PATH = r"""(?:[^\s<>",]*[^\s<>"'.,;:!?)\]])?"""
 _DOMAIN = r"\.(?:com|org|net|gov|edu|(?:co\.|nhs\.|org\.)?uk)"
 _ALNUM = r"[^\W_]"
-_TOKEN = re.compile(
-    rf"""(
-      [A-Za-z]++(?=[ ,])                                  # most words, and quickly
+_KINDS = rf"""
+      (?<=\d)(?i:mc?g|ml|g)(?=(?i:[btq]id|p[or]|q[dh\d]|daily))  # 500mgBID
+    | [A-Za-z]++(?=[ ,])                                  # most words, and quickly
     | (?i:https?://|www\.){_PATH}
     | [A-Za-z](?:\.[A-Za-z](?!{_ALNUM}))++\.?             # p.o.  t.i.d.
     | [A-Za-z](?:/[A-Za-z](?!{_ALNUM}))++                 # s/p  n/v/d
     | \d++(?:[.,/:]\d++)*+                                # 102.4  152/98; a unit is its own word
+    | (?<![\w.)\]])\.\d++(?!\.\d)                         # .5
+    | {re.escape(STRUCK)} | {re.escape(UNREAD)}
     | {_ALNUM}++(?:[{_MARKS}{_INVISIBLE}]{_ALNUM}*+|['’`´][^\W\d_]++)*+
       (?:{_DOMAIN}(?![\w-])(?:/{_PATH})?)?
     | [{_BREAKS}]\s*+
     | [.!?]++
     | [\U0001f1e6-\U0001f1ff]{{2}}                        # a flag
     | [^\s{_INVISIBLE}](?:[{_MARKS}\U0001f3fb-\U0001f3ff]|\u200d[^\w\s])*+
-    )""",
-    re.VERBOSE,
-)
+"""
+_TOKEN = re.compile(f"({_KINDS})", re.VERBOSE)
 _IS_URL = re.compile(rf"https?://|www\.|.+?{_DOMAIN}(?:/|$)")
 _PLAIN = str.maketrans(
     dict.fromkeys("‐‑‒–—―−", "-")
@@ -48,7 +56,7 @@ _PLAIN = str.maketrans(
 
 
 class Tokens(NamedTuple):
-    """A text's words, punctuation and line breaks, as they were typed."""
+    """A text's words, punctuation and line breaks, in the case that they were typed in."""
 
     texts: list[str]
     starts: list[int]
@@ -56,11 +64,21 @@ class Tokens(NamedTuple):
 
 
 def tokenize(text: str) -> Tokens:
-    if not isinstance(text, str):
-        raise TypeError(f"text must be a str, not {type(text).__name__}")
-    parts = _TOKEN.split(text)
+    return tokens_of_repaired(repaired(text))
+
+
+def tokens_of_repaired(text: str) -> Tokens:
+    is_padded = PADDING in text
+    parts = (_padded_token() if is_padded else _TOKEN).split(text)
     edges = list(accumulate(map(len, parts)))
-    return Tokens(parts[1::2], edges[:-1:2], edges[1::2])
+    texts = [part.replace(PADDING, "") for part in parts[1::2]] if is_padded else parts[1::2]
+    return Tokens(texts, edges[:-1:2], edges[1::2])
+
+
+@cache
+def _padded_token() -> re.Pattern[str]:
+    """With the padding before it, so that the token "<" covers all of "&lt;"."""
+    return re.compile(f"((?:(?<!{PADDING}){PADDING}++)?(?:{_KINDS}))", re.VERBOSE)
 
 
 def normalize(token: str) -> str:
@@ -70,13 +88,15 @@ def normalize(token: str) -> str:
     if token[0] in _BREAKS:
         return LINE_BREAK
     if token[0] in ".!?":
+        if is_word(token):
+            return f"0{token}"
         return "?" if "?" in token else "."
     form = unicodedata.normalize("NFKC", token.translate(_PLAIN)).lower().strip()
     return URL if _IS_URL.match(form) else form or "-"
 
 
 def is_word(token: str) -> bool:
-    return token[0].isalnum()
+    return token[0].isalnum() or token[-1].isdecimal()  # .5
 
 
 def words_of(text: str) -> list[str]:
