@@ -76,6 +76,10 @@ class Augmenter:
             turns = [_with_full_stop(turn) for turn in turns]
         return Chat(chat.name, turns)
 
+    def drills(self) -> list[Chat]:
+        """Exchanges alone and with other terms: short answers are the hardest thing to learn."""
+        return [Chat("", self._swapped(list(turns), eagerness=3)) for turns in self.exchanges]
+
     def _is_name(self, turn: Turn, mark: Mark) -> bool:
         words = turn.text[mark.start : mark.end]
         is_short = mark.kind in _SWAPPED and len(words.split()) <= 2
@@ -99,7 +103,7 @@ class Augmenter:
         )
         return [Turn("patient", f"{first.text} {last.text}", (*first.marks, *moved))]
 
-    def _swapped(self, turns: list[Turn]) -> list[Turn]:
+    def _swapped(self, turns: list[Turn], eagerness: float = 1) -> list[Turn]:
         """A fact gets another name only where all its mentions have one wording."""
         wordings = defaultdict(set)
         for turn in turns:
@@ -114,7 +118,8 @@ class Augmenter:
                     not mark.numbers or len(wordings[mark.numbers]) == 1
                 ):
                     swaps_it = (
-                        self.names.get(mark.kind) and self.draw.random() < _SWAPPED[mark.kind]
+                        self.names.get(mark.kind)
+                        and self.draw.random() < eagerness * _SWAPPED[mark.kind]
                     )
                     new = self.draw.choice(self.names[mark.kind]) if swaps_it else None
                     if new := swaps.setdefault(name, new):

@@ -13,11 +13,11 @@ from torch.nn import functional
 from medlens.glance import links
 from medlens.glance.encoding import Encoded, Integers, WordPieces, encode, windows
 from medlens.glance.hints import hints
-from medlens.highlighting.network import Floats, Network
+from medlens.highlighting.network import Floats
 from medlens.text.tokens import tokenize
 
 WEIGHTS = {"kind": 1, "begin": 0.5, "cue": 1, "state": 4, "other": 3, "key": 0.7, "main": 0.4}
-WEIGHTS |= {"alert": 0.7, "request": 0.4, "owner": 1.2, "same": 0.6, "any alert": 3}
+WEIGHTS |= {"alert": 0.7, "request": 0.4, "owner": 1.2, "same": 0.6, "any alert": 6}
 UNKNOWN = -1
 
 
@@ -30,7 +30,7 @@ class Example(NamedTuple):
     places: Integers
 
 
-def example(chat: Chat, split: WordPieces, highlighter: Network) -> Example:
+def example(chat: Chat, split: WordPieces) -> Example:
     tokens = [tokenize(turn.text) for turn in chat.turns]
     texts = [each.texts for each in tokens]
     size = sum(map(len, texts))
@@ -57,8 +57,10 @@ def example(chat: Chat, split: WordPieces, highlighter: Network) -> Example:
         offset += len(own.texts)
     for head in ("other", "key", "main", "alert", "request") if chat.spans_only else ():
         targets[head][:] = UNKNOWN
-    encoded = encode([turn.role for turn in chat.turns], texts, split)
-    return Example(encoded, hints(highlighter, texts), targets, spans, np.array(places))
+    roles = [turn.role for turn in chat.turns]
+    return Example(
+        encode(roles, texts, split), hints(roles, texts), targets, spans, np.array(places)
+    )
 
 
 def _labels(mark: Mark, stars: int) -> dict[str, int]:

@@ -12,17 +12,15 @@ from marks import Chat
 from targets import WEIGHTS, Example, example, losses, outputs
 
 from medlens.glance.encoding import WordPieces
-from medlens.highlighter import Highlighter
 
 RATE, NEW_PARTS_RATE = 2e-4, 1e-3
 BATCH_PIECES = 600
 WARM_UP_STEPS = 30
-UNHINTED = 0.15  # the share of conversations that are read without the highlighter's hints
 
 
 def examples(chats: Iterable[Chat]) -> Iterator[Example]:
-    split, highlighter = WordPieces(vocabulary()), Highlighter.load().network
-    return (example(chat, split, highlighter) for chat in chats)
+    split = WordPieces(vocabulary())
+    return (example(chat, split) for chat in chats)
 
 
 def batches(stream: Iterable[Example]) -> Iterator[list[Example]]:
@@ -46,8 +44,9 @@ def train_epoch(encoder: Encoder, chats: list[Chat], seed: int, rates: tuple[flo
     old = [each for each in encoder.parameters() if not any(each is one for one in new)]
     groups = [{"params": old, "peak": RATE}, {"params": new, "peak": NEW_PARTS_RATE}]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
-    stream = examples(map(Augmenter(chats, draw), draw.sample(chats, len(chats))))
-    stream = (e._replace(hints=0 * e.hints) if draw.random() < UNHINTED else e for e in stream)
+    augmenter = Augmenter(chats, draw)
+    chats = chats + augmenter.drills()
+    stream = examples(map(augmenter, draw.sample(chats, len(chats))))
     done, pieces, started = 0, 0, time.monotonic()
     encoder.train()
     for step, batch in enumerate(batches(stream), 1):

@@ -162,6 +162,11 @@ def test_a_detail_never_cuts_a_number(dose):
     assert f"lorazepam ({dose}" in glance(f"I take lorazepam {dose} for anxiety").summary
 
 
+def test_on_a_form_the_ticks_decide():
+    said = lines("Chest pain ☐ Yes ☒ No\nCough ☒ Yes ☐ No\n☐ Fever\n☒ Headache")
+    assert said == {"Problems": "Cough; Headache", "Denied": "Chest pain"}
+
+
 def test_a_denial_keeps_its_site():
     said = lines("I have pain in my left knee but no pain in my hip")
     assert (said["Problems"], said["Denied"]) == ("pain (left knee)", "pain (hip)")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from medlens.glance.mentions import Mention, Output, runs, without_punctuation
+from medlens.glance.mentions import Mention, Output, runs
 from medlens.glance.script import Script
 from medlens.text.findings import Alert, AlertKind, AlertPhrase, Request, RequestKind
 from medlens.text.tokens import is_word, normalize, words_of
@@ -23,8 +23,8 @@ def find_alerts(
 ) -> tuple[Alert, ...]:
     # An alert never starts or ends inside a fact or a number.
     starts, stops = np.arange(len(script.texts)), np.arange(len(script.texts)) + 1
-    for each in mentions:
-        starts[each.first : each.stop], stops[each.first : each.stop] = each.first, each.stop
+    for first, stop in (*script.quantities(), *((each.first, each.stop) for each in mentions)):
+        starts[first:stop], stops[first:stop] = first, stop
     found = []
     for first, stop, kind in _clauses(script, output, "alert", ALERT):
         if script.count_words(first, stop) < _FEWEST_WORDS:
@@ -66,9 +66,10 @@ def _clauses(
         clauses.append((first, stop))
     for first, stop in clauses:
         is_patients = not script.is_doctors(script.message_of(first))
-        words = without_punctuation(script, first, stop)
+        words = [token for token in range(first, stop) if is_word(script.texts[token])]
         if is_patients and words and strengths[first:stop].max() >= threshold:
-            yield *words, output.labels[head][1 + int(chances[first:stop].sum(axis=0).argmax())]
+            kind = output.labels[head][1 + int(chances[first:stop].sum(axis=0).argmax())]
+            yield words[0], words[-1] + 1, kind
 
 
 def _phrases(script: Script, phrases: Sequence[AlertPhrase]) -> Iterator[tuple[int, int, str]]:

@@ -21,7 +21,6 @@ BELONGS = 0.35
 SAME = 0.6
 
 FACT_KINDS = frozenset(map(str, WITH_STATUS))
-_PART_OF_A_VALUE = frozenset("%+°<>")
 _SOURCES_AT_ONCE = 64
 
 
@@ -87,9 +86,16 @@ def _spans(
     is_fact = np.array([label in FACT_KINDS for label in labels[1:]])[kinds[:, 1:].argmax(axis=1)]
     starts_anew = (begins > 0.5) | (is_fact != np.roll(is_fact, 1))
     starts_anew[[offset for offset in script.offsets if offset < len(kinds)]] = True
+    is_number = np.zeros(len(kinds), bool)
+    for first, stop in script.quantities():
+        is_number[first:stop], starts_anew[first + 1 : stop] = True, False
+        if not is_marked[first] and is_marked[first:stop].any():
+            starts_anew[first] = True
+        is_marked[first:stop] = is_marked[first:stop].any()
     for first, stop in runs(is_marked, starts_anew):
-        if trimmed := without_punctuation(script, first, stop):
-            yield *trimmed, labels[1 + int(kinds[slice(*trimmed), 1:].sum(axis=0).argmax())]
+        if words := [n for n in range(first, stop) if is_number[n] or is_word(script.texts[n])]:
+            first, stop = words[0], words[-1] + 1
+            yield first, stop, labels[1 + int(kinds[first:stop, 1:].sum(axis=0).argmax())]
 
 
 def runs(is_in: np.ndarray, starts_anew: np.ndarray) -> Iterator[tuple[int, int]]:
@@ -98,12 +104,6 @@ def runs(is_in: np.ndarray, starts_anew: np.ndarray) -> Iterator[tuple[int, int]
     firsts = (is_in & ~np.r_[False, goes_on][: len(is_in)]).nonzero()[0]
     lasts = (is_in & ~np.r_[goes_on, False][: len(is_in)]).nonzero()[0]
     return zip(firsts.tolist(), (lasts + 1).tolist(), strict=True)
-
-
-def without_punctuation(script: Script, first: int, stop: int) -> tuple[int, int] | None:
-    texts = script.texts
-    kept = [n for n in range(first, stop) if is_word(texts[n]) or texts[n] in _PART_OF_A_VALUE]
-    return (kept[0], kept[-1] + 1) if any(is_word(texts[n]) for n in kept) else None
 
 
 def _link(mentions: list[Mention], owners: Floats, sames: Floats) -> None:

@@ -12,7 +12,7 @@ from medlens.glance.merging import findings_of
 from medlens.glance.network import shipped_encoder
 from medlens.glance.script import Script
 from medlens.glance.summary import summary_of
-from medlens.highlighting.network import shipped_network
+from medlens.glance.ticks import apply_ticks
 from medlens.text.document import Message
 from medlens.text.findings import AlertPhrase, Conversation, Finding, Group, Place
 from medlens.text.language import ENGLISH
@@ -28,7 +28,8 @@ def glance(
     """`marked` has each message's highlights. Those of a clinic's own model can add findings."""
     script, encoder = Script(messages), shipped_encoder()
     roles, tokens = tuple(role for role, _ in messages), [each.texts for each in script.tokens]
-    output = Output(encoder, encoder.logits(roles, tokens, hints(shipped_network(), tokens)))
+    output = Output(encoder, encoder.logits(roles, tokens, hints(roles, tokens)))
+    apply_ticks(script, output)
     unchecked = tuple(
         number
         for number, each in enumerate(marked)

@@ -1,12 +1,14 @@
 """A conversation's tokens, numbered through all its messages, and the way back to its text."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 
 from medlens.text.document import Message
 from medlens.text.findings import Place
-from medlens.text.tokens import LINE_BREAK, is_word, normalize, tokenize
+from medlens.text.quantities import quantities
+from medlens.text.tokens import LINE_BREAK, is_word, normalize, tokens_of_repaired
+from medlens.text.typography import repaired
 
 QUOTED_TOKENS = 10  # at most, on each side of the words that a quote is about
 
@@ -16,7 +18,8 @@ _SENTENCE_ENDS = (".", "?", LINE_BREAK)
 class Script:
     def __init__(self, messages: Sequence[Message]) -> None:
         self.messages = messages
-        self.tokens = [tokenize(message.text) for message in messages]
+        self.repaired = [repaired(message.text) for message in messages]
+        self.tokens = list(map(tokens_of_repaired, self.repaired))
         self.texts = list(chain.from_iterable(each.texts for each in self.tokens))
         # Each message's first token, and at the end the number of tokens.
         self.offsets = [0, *accumulate(len(each.texts) for each in self.tokens)]
@@ -37,6 +40,11 @@ class Script:
     def tokens_of(self, message: int, start: int, end: int) -> tuple[int, int]:
         own, offset = self.tokens[message], self.offsets[message]
         return offset + bisect_right(own.ends, start), offset + bisect_left(own.starts, end)
+
+    def quantities(self) -> Iterator[tuple[int, int]]:
+        """The tokens of each number, with its sign, range and unit."""
+        for message, text in enumerate(self.repaired):
+            yield from (self.tokens_of(message, *place) for place in quantities(text))
 
     def sentence(self, first: int, stop: int, reach: int = QUOTED_TOKENS) -> tuple[int, int]:
         """The tokens of the sentence around some, or as much of it as is within reach."""
