@@ -4,7 +4,7 @@ import pytest
 from made_files import SCAN, one, paragraph, pdf, read, refusal, run, typed, word
 
 import medlens
-from medlens.documents.flow import STRUCK
+from medlens.documents.notices import STRUCK
 
 NOTE = "Temp 38.5 °C, didn’t eat.\nGive 50 µg.\n"
 
@@ -46,10 +46,10 @@ def test_pdf_text_after_a_subscript_is_not_raised():
 def test_pdf_struck_text_goes_and_underlined_text_stays():
     page = typed("warfarin aspirin")
     struck = one(pdf(page + " 72 703.2 43 0.6 re f"))
-    assert (struck.text, struck.unread) == ("aspirin", (STRUCK,))
+    assert (struck.text, struck.unread) == ("[struck out] aspirin", (STRUCK,))
     assert one(pdf(page + " 72 698.4 43 0.6 re f")).text == "warfarin aspirin"
     mark = "<< /Subtype /StrikeOut /QuadPoints [72 710 115 710 72 697 115 697] >>"
-    assert one(pdf(page, annotations=mark)).text == "aspirin"
+    assert one(pdf(page, annotations=mark)).text == "[struck out] aspirin"
 
 
 def test_pdf_form_fields_and_comments():
@@ -67,10 +67,6 @@ def test_a_scanned_page_is_named(scanned):
     assert "page 2, a scan" in unread
 
 
-def test_a_scan_says_so():
-    assert "OCR" in refusal(pdf(SCAN), "scan.pdf")
-
-
 def test_encrypted_pdf():
     lock = f"/Filter /Standard /V 1 /R 2 /P -4 /O <{'ab' * 32}> /U <{'cd' * 32}>"
     assert "encrypted" in refusal(pdf(typed("x"), trailer=f"/Encrypt << {lock} >> /ID [<01> <01>]"))
@@ -81,7 +77,7 @@ def test_word_tracked_changes():
     moved = f"<w:moveFrom>{run('Rest. ')}</w:moveFrom>"
     body = paragraph(moved, run("is "), f"<w:ins>{run('not ')}</w:ins>", run("to restart"), deleted)
     document = one(word(body))
-    assert (document.text, document.unread) == ("is not to restart", (STRUCK,))
+    assert (document.text, document.unread) == ("is not to restart[struck out]", (STRUCK,))
 
 
 def test_word_formatting_that_carries_meaning():
@@ -97,10 +93,10 @@ def test_word_formatting_that_carries_meaning():
         run("g "),
         '<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>',
     )
-    assert one(word(body, styles=styles)).text == "10⁹ 50 μg ≥"
+    assert one(word(body, styles=styles)).text == "10⁹ [struck out] 50 μg ≥"
 
 
-def test_word_tables_boxes_headers_and_footnotes():
+def test_word_tables_and_text_boxes():
     def row(*cells, properties=""):
         inside = "".join(f"<w:tc>{paragraph(run(cell))}</w:tc>" for cell in cells)
         return f"<w:tr>{properties}{inside}</w:tr>"
@@ -109,15 +105,18 @@ def test_word_tables_boxes_headers_and_footnotes():
     table = f"<w:tbl>{row('Drug', 'Stop', 'Go')}{gone}{row('aspirin', '', 'yes')}</w:tbl>"
     box = paragraph(run("Boxed"))
     twice = f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>"
-    file = word(table + twice, header1=paragraph(run("DRAFT")), footnotes=paragraph(run("Note")))
-    assert one(file).text == "DRAFT\nDrug | Stop | Go\naspirin | | yes\nBoxed\n\nNote"
+    text = "Drug | Stop | Go\n[struck out] | |\naspirin | | yes\nBoxed"
+    assert one(word(table + twice)).text == text
 
 
 @pytest.mark.parametrize(
     ("rtf", "text"),
     [
         (r"10{\super 9}/L and m\super 2\nosupersub  more", "10⁹/L and m² more"),
-        (r"take {\strike warfarin }aspirin\deleted  now\plain .", "take aspirin ."),
+        (
+            r"take {\strike warfarin }aspirin\deleted  now\plain .",
+            "take [struck out] aspirin [struck out].",
+        ),
         (r"is {\revised not }to", "is not to"),
         (r"38\'b0C \u8805? 5\par it\rquote s \u-10179?\u-8694?", "38°C ≥ 5\nit’s 😊"),
         (r"50 {\f1 m}g", "50 μg"),
@@ -125,7 +124,7 @@ def test_word_tables_boxes_headers_and_footnotes():
         (r"{\header DRAFT}a{\footnote b}{\*\generator x;}", "DRAFT\n\na (b)"),
         (r'{\field{\*\fldinst{HYPERLINK "x"}}{\fldrslt{see}}} {this}', "see this"),
         (r"{\shp{\*\shpinst{\sp{\sn a}{\sv 1}}{\shptxt box}}{\shprslt box}}", "box"),
-        (r"a{\pict\bin3 }}}}b", "ab"),
+        (r"a{\pict\bin3 }}}}b", "a [unread] b"),
     ],
 )
 def test_rtf(rtf, text):
@@ -137,11 +136,17 @@ def test_rtf(rtf, text):
     ("html", "text"),
     [
         ("10<sup>9</sup>/L, 2<sup>nd</sup>, x<sup>a</sup>, O<sub>2</sub>", "10⁹/L, 2nd, x^a, O2"),
-        ("is <ins>not</ins> to <del>stop</del> <s>end</s> restart", "is not to restart"),
-        ('<style>.c1{text-decoration:line-through}</style><b class="c1">a</b> b', "b"),
-        ('<span style="text-decoration: line-through">a</span> b<script>c</script>', "b"),
+        (
+            "is <ins>not</ins> to <del>stop</del> <s>end</s> restart",
+            "is not to [struck out] restart",
+        ),
+        ('<style>.c1{text-decoration:line-through}</style><b class="c1">a</b> b', "[struck out] b"),
+        (
+            '<span style="text-decoration: line-through">a</span> b<script>c</script>',
+            "[struck out] b",
+        ),
         ("<h1>A</h1>no<br>fever\n  now<ul><li>x<li><p>y</ul>", "A\n\nno\nfever now\n• x\n• y"),
-        ("<table><tr><td><td>b<tr><td colspan=2>c<td>d</table>", "| b\nc | | d"),
+        ("<table><tr><td><td>b<tr><td colspan=2>c<td>d</table>", "| b |\nc | | d"),
         ("<pre>a\nb</pre>&lt;5 &micro;g<!-- c --> d</body></html> e", "a\nb\n\n<5 µg d e"),
         ("<head><title/><script/></head><p>a<sup/>1<s/> <![CDATA[b]]></p>", "a1 b"),
         ("<input type=checkbox>fever <input type=checkbox checked>cough", "☐ fever ☒ cough"),

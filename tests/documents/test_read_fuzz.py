@@ -56,7 +56,7 @@ SEEDS = {
     "a.xml": made.cda(made.section(NARRATIVE, ENTRY)),
     "a.html": f"<style>.a{{color:red}}</style><p class=a>{NARRATIVE}<del>b</del>".encode(),
     "a.rtf": rb"{\rtf1\ansicpg1252{\fonttbl{\f0\fcharset0 A;}}\u228?\'e4{\super 9}zebrafish}",
-    "a.pdf": made.pdf(made.typed(SECRET, "b-", "c") + " 72 703 20 1 re f", made.SCAN),
+    "a.pdf": made.pdf(made.typed(SECRET, "b-", "c") + " 72 703 20 1 re f"),
     "a.docx": made.word(made.paragraph(made.run(SECRET), made.run("a", "<w:strike/>"), SYMBOL)),
     "a.xlsx": made.excel(A=[["id", "text"], [1, SECRET]]),
     "a.zip": made.zipped({"a.xml": made.cda(made.section(SECRET)), "b.txt": "b"}),

@@ -39,7 +39,7 @@ def test_cda_narrative_and_header():
     inner = "<component><section><title>Diet</title><text>Soft</text></section></component>"
     note = one(cda(section(narrative, inner)))
     assert note.text == (
-        "Plan\n\nIs not to restart. 10⁹\n\n• rest\nDrug | Dose\nA | 5\n\nDiet\nSoft"
+        "Plan\n\nIs not to [struck out] restart. 10⁹\n\n• rest\nDrug | Dose\nA | 5\n\nDiet\nSoft"
     )
     about = (note.id, note.title, note.patient, note.date)
     assert about == ("7", "Discharge summary", "Test Example, born 1970-01-02", "2024-03-01")
@@ -114,7 +114,7 @@ def test_attachments_of_one_format_are_all_read_or_named():
     pages = [pdf(typed("one")), pdf(SCAN), pdf(typed("three"))]
     note = one(as_json(reference(*(attachment(page, "application/pdf") for page in pages))))
     assert note.text == "one\n\nthree"
-    assert note.unread[0].startswith("attachment 2:") and "OCR" in note.unread[0]
+    assert note.unread[0].startswith("attachment 2:") and "a scan" in note.unread[0]
 
 
 def test_nothing_is_fetched():
@@ -162,7 +162,7 @@ def test_reports_messages_and_compositions():
         "export.ndjson",
     )
     texts = [each.text for each in documents]
-    assert texts == ["Clear\n\nNormal", "I fell\n\nyesterday", "Plan\nRest\n\nSoft diet"]
+    assert texts == ["Clear\n\nNormal", "I fell\n\nyesterday", "Plan\n\nRest\n\nSoft diet"]
     assert problem.endswith("not notes: 1 Patient")
 
 

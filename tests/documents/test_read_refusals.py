@@ -46,7 +46,7 @@ def nested_zip(levels):
 CASES = {
     "is empty": (b"", "a.txt"),
     "has no text": (b" \n", "a.txt"),
-    "is a picture": (b"\x89PNG\r\n", "a.png"),
+    "is a damaged picture": (b"\x89PNG\r\n", "a.png"),
     "encrypted or old Office": (b"\xd0\xcf\x11\xe0\xa1\xb1", "a.docx"),
     "is encrypted": (with_header_field(zipped({"a": "x", "b/": ""}), 8, "<H", 1), "a.zip"),
     "is not text": (bytes(range(256)), "a.bin"),

@@ -111,7 +111,10 @@ def test_excel_formatting_that_carries_meaning():
     book.active["B3"].font = Font(strike=True)
     book.save(file := io.BytesIO())
     documents, _ = read(file.getvalue())
-    assert [(each.text, len(each.unread)) for each in documents] == [("10⁹", 1), ("", 1)]
+    assert [(each.text, len(each.unread)) for each in documents] == [
+        ("10⁹ [struck out]", 1),
+        ("[struck out]", 1),
+    ]
 
 
 def test_parquet():

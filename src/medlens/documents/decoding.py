@@ -1,14 +1,23 @@
 """Bytes to text, with every kind of line end as a line feed."""
 
+import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
 from medlens.documents import limits
+from medlens.errors import MedlensError
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _BLOCK = 1 << 16
+# A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+_DECLARED = re.compile(
+    rb"(?i)(?:<\?xml[^>]{0,99}encoding|<meta[^>]{0,99}charset) ?= ?[\"']?(?!utf-?16)([\w.:-]+)"
+)
+# As in browsers: files that declare these are in Windows-1252, which holds them both.
+_AS_WINDOWS = ("ascii", "iso8859-1")
 
 
 @contextmanager
@@ -25,7 +34,22 @@ def text_of(file: IO[bytes]) -> Iterator[IO[str]]:
             text.detach()  # or it would close the file
 
 
-def decode(data: bytes) -> str:
+def decode_markup(data: bytes, charset: str | None = None) -> str:
+    """XML or HTML, which may declare its own charset."""
+    declared = _DECLARED.search(data, 0, 4096)
+    return decode(data, charset or (declared[1].decode() if declared else None))
+
+
+def decode(data: bytes, charset: str | None = None) -> str:
+    """A byte order mark counts for more than the declared charset."""
+    if charset and not data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        try:
+            name = codecs.lookup(charset).name
+            name = "cp1252" if name in _AS_WINDOWS else name
+            return io.TextIOWrapper(io.BytesIO(data), name, errors="replace").read()
+        except LookupError:
+            if not data.isascii():
+                raise MedlensError("declares a charset that is not known", "unsupported") from None
     with text_of(io.BytesIO(data)) as text:
         return text.read()
 

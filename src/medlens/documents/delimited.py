@@ -64,6 +64,8 @@ def _rows(text: Iterable[str], separator: str, spaced: bool = False) -> Iterator
             for cells in csv.reader(
                 feed(), delimiter=separator, skipinitialspace=spaced, strict=True
             ):
+                if len(taken) > 1 and _are_rows(taken, separator, cells):
+                    raise csv.Error
                 yield Row(f"line {taken[0][0]}", cells)
                 taken.clear()
             return
@@ -80,3 +82,13 @@ def _rows(text: Iterable[str], separator: str, spaced: bool = False) -> Iterator
             yield Row(f"line {number}", line.rstrip("\n").split(separator))
         again.extendleft(reversed(taken[1:]))
         taken.clear()
+
+
+def _are_rows(taken: list[tuple[int, str]], separator: str, cells: list[str]) -> bool:
+    """Whether two stray quotes joined lines that are each a whole row."""
+    if len(cells) < 2 or any(line.count(separator) != len(cells) - 1 for _, line in taken):
+        return False
+    # A quoted text may well have a comma in each line, but not a number before it.
+    return separator not in ",;" or all(
+        line.partition(separator)[0].isdecimal() for _, line in taken
+    )

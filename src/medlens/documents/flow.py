@@ -1,11 +1,17 @@
-"""Formatted text to plain text that means the same."""
+"""What every reader fills: runs of text, headings, list items and tables, in reading order."""
 
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from enum import IntFlag, auto
-from itertools import groupby
-from operator import itemgetter
+from typing import NamedTuple
 
-from medlens.documents import limits
+from medlens.documents import limits, notices
+from medlens.text import marks
+from medlens.text.document import Notice
+
+# "At least a new line" and "a new paragraph". To Python they are white space.
+PARAGRAPH, LINE = "\x1c", "\x1d"
 
 
 class Look(IntFlag):
@@ -13,81 +19,108 @@ class Look(IntFlag):
     RAISED = auto()
     STRUCK = auto()
     HIDDEN = auto()
-    SYMBOL = auto()  # in the Symbol font, where "m" is drawn as "μ"
+    DOUBTFUL = auto()
+    VERBATIM = auto()  # its spaces line up columns
 
 
-# Boundaries are white space to Python, and a run of them becomes the strongest one in it.
-PARAGRAPH, LINE, ROW, CELL = "\x1c", "\x1d", "\x1e", "\x1f"
-PICTURE = "a picture"
-STRUCK = "text that was deleted or struck out"
+class Place(NamedTuple):
+    """As in `structure.Word`."""
 
-_GAP = re.compile(r"\s{2,}|[^\S \t]")
-_AFTER_BULLET = re.compile(f"• [ {PARAGRAPH}{LINE}]+(?!•)")
-_RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
-_ON_THE_LINE = re.compile(r"(?i)st|nd|rd|th|[^\w+−–-]*|[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
-_DRAWN = dict(
-    zip(
-        b"abdgkmDW\xa3\xb3\xb1\xb0\xb4\xb8\xb9\xbb\xac\xad\xae\xaf\xb7",
-        "αβδγκμΔΩ≤≥±°×÷≠≈←↑→↓•",
-        strict=True,
-    )
-)
-# Word also stores a Symbol character as its code plus 0xF000.
-SYMBOL = {0xF000 + code: chr(code) for code in range(32, 65)} | {
-    code + shift: drawn for code, drawn in _DRAWN.items() for shift in (0, 0xF000)
-}
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Run(NamedTuple):
+    text: str
+    look: Look = Look.PLAIN
+    place: Place | None = None
+
+
+class Block(NamedTuple):
+    """The start of a list item or, with no marker, of a heading. Level 0 ends either."""
+
+    level: int
+    marker: str | None = None
+
+
+class Slot(NamedTuple):
+    """A table's cell, which takes the next free column of its row."""
+
+    flow: "Flow"
+    rows: int = 1
+    columns: int = 1
+    header: bool = False
+
+
+class Grid(NamedTuple):
+    rows: list[list[Slot]]
+
+
+@dataclass
+class Tally:
+    """What a flow shares with the flows of its cells."""
+
+    unread: dict[Notice, None] = field(default_factory=dict)
+    size: int = 0
 
 
 class Flow:
-    def __init__(self) -> None:
-        self._runs: list[tuple[Look, str]] = []
-        self._unread: dict[str, None] = {}
-        self._size = 0
+    def __init__(self, tally: Tally | None = None) -> None:
+        self.pieces: list[Run | Block | Grid] = []
+        self.tally = tally or Tally()
 
-    def write(self, text: str | None, look: Look = Look.PLAIN) -> None:
+    def inner(self) -> "Flow":
+        """An empty flow, for a cell or for text that belongs further on."""
+        return Flow(self.tally)
+
+    def write(self, text: str | None, look: Look = Look.PLAIN, place: Place | None = None) -> None:
         if not text:
             return
-        if look and look & (Look.STRUCK | Look.HIDDEN):
-            if not text.isspace():
-                self.miss(STRUCK if look & Look.STRUCK else "hidden text")
-            if text == text.strip():
-                return
-            text, look = " ", Look.PLAIN  # the words on either side stay apart
-        self._size += len(text.strip())
-        limits.check_characters(self._size)
-        self._runs.append((look, text))
+        if text.isspace():
+            self.pieces.append(Run(text, look if look == Look.VERBATIM else Look.PLAIN))
+            return
+        if look and Look.HIDDEN in look:
+            self.miss(notices.HIDDEN)
+            self.write("" if text == text.strip() else " ")  # its neighbours stay apart
+            return
+        if look and Look.STRUCK in look:
+            self.miss(notices.STRUCK)
+        elif look and Look.DOUBTFUL in look:
+            self.miss(notices.DOUBTFUL)
+        self.tally.size += len(text.strip())
+        limits.check_characters(self.tally.size)
+        self.pieces.append(Run(text, look, place))
 
-    def miss(self, part: str) -> None:
-        self._unread[part] = None
+    def miss(self, notice: Notice) -> None:
+        self.tally.unread[notice] = None
 
-    @property
-    def unread(self) -> tuple[str, ...]:
-        return tuple(self._unread)
+    def skip(self, notice: Notice) -> None:
+        """Something that is drawn here cannot be read, so a mark stands in its place."""
+        self.miss(notice)
+        self.write(f" {marks.UNREAD} ")
 
-    @property
-    def text(self) -> str:
-        runs = groupby(self._runs, itemgetter(0))
-        text = "".join(_shown("".join(map(itemgetter(1), run)), look) for look, run in runs)
-        return _GAP.sub(_boundary, _AFTER_BULLET.sub("• ", text.replace("\uf0b7", "•"))).strip()
+    def box(self, ticked: bool, look: Look = Look.PLAIN) -> None:
+        self.write(f" {marks.TICKED if ticked else marks.UNTICKED} ", look)
 
+    @contextmanager
+    def block(self, level: int, marker: str | None = None) -> Iterator[None]:
+        self.pieces.append(Block(max(level, 1), marker))
+        yield
+        self.pieces.append(Block(0))
 
-def _shown(text: str, look: Look) -> str:
-    if look & Look.SYMBOL:
-        text = text.translate(SYMBOL)
-    if not look & Look.RAISED or _ON_THE_LINE.fullmatch(core := text.strip()):
-        return text
-    if all(ord(character) in _RAISED for character in core):
-        return text.translate(_RAISED)
-    return text.replace(core, f"^{core}" if core.isalnum() else f"^({core})")
+    def table(self, rows: list[list[Slot]]) -> None:
+        self.pieces.append(Grid(rows))
 
+    def extend(self, other: "Flow") -> None:
+        self.pieces += other.pieces
 
-def _boundary(gap: re.Match[str]) -> str:
-    run = gap[0]
-    # An empty cell keeps its place, so that a value stays under its own heading.
-    if ROW in run:
-        return "\n" + "| " * run.rpartition(ROW)[2].count(CELL)
-    if CELL in run:
-        return " |" * run.count(CELL) + " "
-    if PARAGRAPH in run or run.count("\n") > 1:
-        return "\n\n"
-    return "\n" if LINE in run or "\n" in run else " "
+    def has_text(self) -> bool:
+        return any(
+            any(slot.flow.has_text() for row in piece.rows for slot in row)
+            if isinstance(piece, Grid)
+            else isinstance(piece, Run) and not piece.text.isspace()
+            for piece in self.pieces
+        )

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from medlens.documents import delimited
-from medlens.documents.archive import open_archive
 from medlens.documents.columns import key
 from medlens.documents.reader import format_of
 from medlens.documents.source import Source, Unpacked, read_whole, suffix_of
@@ -42,10 +41,12 @@ def _tables(source: Source) -> Iterator[Table]:
     kind = format_of(source)
     if kind in ("plain", "delimited"):
         return delimited.tables(source, _TERM)
-    if kind == "archive" and "xl/workbook.xml" in open_archive(source, Unpacked()).namelist():
-        from medlens.documents import excel
+    if kind == "archive":
+        from medlens.documents import excel, zips
 
-        return excel.tables(source, _TERM)
+        archive = zips.open_archive(source, Unpacked())
+        if "xl/workbook.xml" in archive.namelist():
+            return excel.tables(archive, _TERM)
     raise MedlensError("is not a table; save the glossary as CSV, TSV or XLSX")
 
 

@@ -9,6 +9,9 @@ CHARACTERS = 5_000_000  # in one text
 ELEMENTS = 2_000_000  # tags in one piece of XML or HTML
 COLUMNS = 2_000
 PAGES = 10_000
+SCANNED_PAGES = 100  # in one file
+PIXELS = 80_000_000  # in one picture
+STYLE_RULES = 5_000  # of those that hide, strike or raise text
 FILE_DEPTH = 5  # files within files
 MARKUP_DEPTH = 250
 JSON_DEPTH = 100
@@ -16,7 +19,11 @@ JSON_DEPTH = 100
 
 def check(amount: int, limit: int, of: str) -> None:
     if amount > limit:
-        raise MedlensError(f"is over the limit of {limit:,} {of}")
+        raise over(limit, of)
+
+
+def over(limit: int, of: str) -> MedlensError:
+    return MedlensError(f"is over the limit of {limit:,} {of}", "too-large")
 
 
 def check_characters(count: int) -> None:

@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from medlens.documents import fhir, limits
 from medlens.documents.decoding import decode, lines, text_of
+from medlens.documents.fhir_history import History, first
 from medlens.documents.records import Record, documents
 from medlens.documents.source import Item, Items, Skipped, Source
 from medlens.errors import MedlensError
@@ -18,28 +19,41 @@ _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 
 def read(source: Source) -> Items:
     others: Counter[str] = Counter()
+    history = source.history or _history(source)
     with text_of(source.file) as text:
-        yield from documents(_records(values_of(text, source), source, others), source)
+        yield from documents(_records(values_of(text, source), source, others, history), source)
     if others:
         counts = ", ".join(f"{count:,} {kind}" for kind, count in others.most_common(20))
-        yield source.problem(Skipped(f"skipped FHIR resources that are not notes: {counts}"))
+        cause = f"skipped FHIR resources that are not notes: {counts}"
+        yield source.problem(Skipped(cause, "not-notes"))
+
+
+def _history(source: Source) -> History:
+    """A later FHIR resource may withdraw an earlier one, so a file of them is read twice."""
+    history = History()
+    with text_of(source.file) as text:
+        for _, value in values_of(text, source):
+            if isinstance(leading := first(value), dict) and "resourceType" not in leading:
+                break
+            history.learn(value)
+    return history
 
 
 def values_of(text: IO[str], source: Source) -> Iterator[tuple[str | None, Any]]:
     """Each value with its place. One that cannot be parsed is given as its error."""
     written = ((number, line) for number, line in enumerate(lines(text), 1) if not line.isspace())
     head = list(islice(written, 2))
-    first = head[0][1].strip() if head else ""
-    named = source.suffix in (".jsonl", ".ndjson") and first not in ("{", "[")
+    top = head[0][1].strip() if head else ""
+    named = source.suffix in (".jsonl", ".ndjson") and top not in ("{", "[")
     if len(head) == 1:
-        yield None, _parse(first)
-    elif named or not first or not isinstance(_parse(first), MedlensError):
-        yield from ((f"line {number}", _parse(line)) for number, line in chain(head, written))
+        yield None, parse(top)
+    elif named or not top or not isinstance(parse(top), MedlensError):
+        yield from ((f"line {number}", parse(line)) for number, line in chain(head, written))
     else:
-        yield None, _parse(decode(source.whole()))
+        yield None, parse(decode(source.whole()))
 
 
-def _parse(text: str) -> Any:
+def parse(text: str) -> Any:
     try:
         value = _DECODER.decode(text.lstrip("\ufeff"))  # files that were joined keep their marks
         if text.count("{") + text.count("[") > limits.JSON_DEPTH:
@@ -47,12 +61,12 @@ def _parse(text: str) -> Any:
     except MedlensError as error:
         return error
     except RecursionError:
-        return MedlensError(f"is over the limit of {limits.JSON_DEPTH} levels of nesting")
+        return limits.over(limits.JSON_DEPTH, "levels of nesting")
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text.strip() else ""
-        return MedlensError(f"is not valid JSON, at {line}column {error.colno}")
+        return MedlensError(f"is not valid JSON, at {line}column {error.colno}", "damaged")
     except ValueError:
-        return MedlensError("has a number that is too long")
+        return MedlensError("has a number that is too long", "damaged")
     return value
 
 
@@ -65,18 +79,18 @@ def _depth(value: Any) -> int:
 
 
 def _records(
-    values: Iterator[tuple[str | None, Any]], source: Source, others: Counter[str]
+    values: Iterator[tuple[str | None, Any]], source: Source, others: Counter[str], history: History
 ) -> Iterator[Record | Item]:
     for place, value in values:
         if isinstance(value, list):
             within = f"{place}, item" if place else "item"
             parts = ((f"{within} {number}", part) for number, part in enumerate(value, 1))
-            yield from _records(parts, source, others)
+            yield from _records(parts, source, others, history)
         elif isinstance(value, MedlensError):
             yield source.problem(value, place)
         elif not isinstance(value, dict):
             yield source.problem("is not a JSON object", place)
         elif "resourceType" in value:
-            yield from fhir.documents(value, source, place, others)
+            yield from fhir.documents(value, source, place, others, history)
         else:
             yield Record(place, value)

@@ -1,17 +1,19 @@
 """Rows of named fields, from a table or from JSON, to documents."""
 
+import re
 from collections import OrderedDict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
 
-from medlens.documents import status
+from medlens.documents import rtf, status
 from medlens.documents.columns import Layout, layout_of, unclear
 from medlens.documents.conversations import conversation, role_of, with_turns
+from medlens.documents.counting import whole_number
 from medlens.documents.source import Item, Items, Source
 from medlens.errors import MedlensError
-from medlens.text.document import Document
+from medlens.text.document import Document, Notice
 
 _HEAD = 200  # rows that show what kind of table it is
 _PAUSE = 20_000  # rows of other conversations, after which a conversation is over
@@ -20,7 +22,7 @@ _PAUSE = 20_000  # rows of other conversations, after which a conversation is ov
 class Record(NamedTuple):
     place: str | None
     fields: dict[str, Any]
-    unread: tuple[str, ...] = ()
+    unread: tuple[Notice, ...] = ()
 
 
 def documents(rows: Iterable[Record | Item], source: Source) -> Items:
@@ -32,6 +34,8 @@ def documents(rows: Iterable[Record | Item], source: Source) -> Items:
     if head and len(records) == len(head) and not any(it.text or it.messages for it in layouts):
         raise unclear(list(records[0].fields), source.column)
     rows = chain(head, rows)
+    if records and _has_lines(records, layouts[0]):
+        rows = _whole_texts(rows, layouts[0])
     if records and (keys := _conversation_keys(records, layouts[0])) is not None:
         yield from _conversations(rows, keys, layouts[0], source)
         return
@@ -54,10 +58,68 @@ def _document(record: Record, source: Source) -> Document:
         chat = conversation(_turn(f"message {n}", each) for n, each in enumerate(messages, 1))
         return replace(chat, columns=_without(fields, layout.messages), **about)
     if layout.text is None:
-        raise MedlensError("has no text") if layout.messages else unclear([*fields], source.column)
+        raise (
+            MedlensError("has no text", "no-text")
+            if layout.messages
+            else unclear([*fields], source.column)
+        )
     if not isinstance(text := fields[layout.text], str):
         raise MedlensError(f"its {layout.text} is {'missing' if text is None else 'not text'}")
-    return with_turns(Document(text, unread=unread, columns=_without(fields, layout.text), **about))
+    body = rtf.document_of(_rtf_bytes(text)) if _is_rtf(text) else Document(text)
+    columns = _without(fields, layout.text)
+    return with_turns(replace(body, unread=unread + body.unread, columns=columns, **about))
+
+
+def _is_rtf(text: object) -> bool:
+    return isinstance(text, str) and text.lstrip().startswith("{\\rtf")
+
+
+def _rtf_bytes(text: str) -> bytes:
+    """The table has been decoded already, so any other character becomes RTF's escape for it."""
+
+    def escaped(found: re.Match[str]) -> str:
+        units = memoryview(found[0].encode("utf-16", "surrogatepass")).cast("H")[1:]
+        return "{\\uc0" + "".join(f"\\u{unit}" for unit in units) + "}"
+
+    return re.sub(r"[^\0-\x7f]+", escaped, text).encode()
+
+
+def _has_lines(head: list[Record], layout: Layout) -> bool:
+    """In a table of turns, a "line" column may only count the turns."""
+    if not layout.line or not layout.text:
+        return False
+    ones = (it for it in head if _cell(it.fields, layout.line) == "1")
+    return not layout.role or len({_cell(it.fields, layout.role) for it in ones}) > 1
+
+
+def _whole_texts(rows: Iterable[Record | Item], layout: Layout) -> Iterator[Record | Item]:
+    """Epic stores a text one numbered line a row. A text's rows agree in all other columns."""
+
+    def owner(row: Record | Item) -> object:
+        if not isinstance(row, Record):
+            return object()
+        if layout.id:
+            people = (_cell(row.fields, name) for name in (layout.patient, layout.role))
+            return _cell(row.fields, layout.id) or object(), *people
+        return _without(row.fields, layout.line, layout.text) or object()
+
+    def line(record: Record) -> int:
+        return whole_number(_cell(record.fields, layout.line), 0)
+
+    for _, run in groupby(rows, owner):
+        found = list(run)
+        records = sorted((row for row in found if isinstance(row, Record)), key=line)
+        numbers = list(map(line, records))
+        if not records or 0 in numbers or len(set(numbers)) < len(numbers):
+            yield from found  # they are not the numbers of lines
+            continue
+        texts = [str(record.fields.get(layout.text or "") or "") for record in records]
+        unread = [notice for record in records for notice in record.unread]
+        if numbers != list(range(1, len(numbers) + 1)):
+            unread.append(Notice("lines of this text that are missing or elsewhere", "damaged"))
+        text = ("" if _is_rtf(texts[0]) else "\n").join(texts)
+        fields = _without(records[0].fields, layout.line) | {str(layout.text): text}
+        yield Record(records[0].place, fields, tuple(dict.fromkeys(unread)))
 
 
 def _turn(
@@ -69,7 +131,9 @@ def _turn(
     if layout.text is None:
         raise MedlensError(f"{place} has no text or content")
     others = _without(fields, layout.role, layout.text)
-    return place, fields.get(layout.role), fields[layout.text], others
+    text = fields[layout.text]
+    text = rtf.document_of(_rtf_bytes(text)).text if _is_rtf(text) else text
+    return place, fields.get(layout.role), text, others
 
 
 def _about(fields: Mapping[str, Any], layout: Layout) -> dict[str, Any]:
@@ -154,9 +218,9 @@ def _conversation(records: list[Record], layout: Layout, source: Source) -> Docu
     about["id"] = _cell(shared, layout.conversation) or about["id"]
     turns, unread = [], []
     for place, fields, parts in records:
-        unread += [f"{place}: {part}" for part in parts]
+        unread += [part.within(place) for part in parts]
         if status.is_error(_cell(fields, layout.status)):
-            unread.append(f"{place}, which was entered in error")
+            unread.append(Notice(f"{place}, which was entered in error", "withdrawn"))
         else:
             turns.append(_turn(str(place), fields, source.column))
     chat = conversation(turns)

@@ -1,75 +1,113 @@
 """RTF, by striprtf's tables. Its own reader flattens superscripts and keeps deleted text."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from striprtf.striprtf import charset_map, destinations, specialchars
 
-from medlens.documents import limits
-from medlens.documents.flow import CELL, PARAGRAPH, PICTURE, ROW, Flow, Look
-from medlens.documents.reader import one_text
+from medlens.documents import limits, notices, symbols
+from medlens.documents.flow import LINE, PARAGRAPH, Flow, Look
+from medlens.documents.rtf_body import Body
 from medlens.documents.source import Items, Source
+from medlens.documents.texts import one_text
+from medlens.documents.writing import written
 from medlens.errors import MedlensError
+from medlens.text.document import Document, Notice
+from medlens.text.marks import TICKED, UNTICKED
 
 _TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?|(?P<hex>(?:\\'[0-9a-fA-F]{2})++)"
     rb"|\\(?P<symbol>.)|(?P<brace>[{}])|(?P<text>[^\\{}]+)",
     re.DOTALL,
 )
-_FONT = re.compile(
-    rb"\\f(\d{1,10})(?:\\[a-z]{1,32}\d{0,10} ?){0,8}?\\fcharset(\d{1,3})([^;]{0,200});"
-)
-_CHARACTERS = specialchars | {"-": "", "_": "-", "row": ROW, "nestrow": ROW, "trowd": ""}
-_CHARACTERS |= {"cell": CELL, "nestcell": CELL}
-# Groups with text that the reader of the page sees, though striprtf passes over them.
-_APART = {"footnote", "shptxt", "annotation"} | {
-    part + side for part in ("header", "footer") for side in ("", "l", "r", "f")
-}
-_SKIPPED = set(destinations) - _APART - {"field", "fldrslt", "listtext", "pntext", "shp", "result"}
-_SKIPPED |= {"fonttbl", "colortbl", "shprslt", "nonesttables"}
-_READ_THOUGH_OPTIONAL = _APART | {"shpinst", "shppict", "nesttableprops"}
+_ENDINGS = ("par", "sect", "page", "cell", "row", "\n", "\r")
+_CHARACTERS = {name: sign for name, sign in specialchars.items() if name not in _ENDINGS}
+_CHARACTERS |= {"-": "", "_": "-", "nestcell": LINE, "nestrow": LINE}
+_MARGINS = {part + side for part in ("header", "footer") for side in ("", "l", "r", "f")}
+_APART = _MARGINS | {"footnote", "annotation", "shptxt", "dptxbxtext"}
+_COLLECTED = {"fonttbl", "fldinst", "ffl", "listtext", "pntext"}
+_ENTERED = {"field", "fldrslt", "formfield", "shp", "shpinst", "shppict", "do", "result"}
+_SKIPPED = {*destinations, "colortbl", "nonshppict"}
 _SWITCHES = {"super": Look.RAISED, "up": Look.RAISED, "v": Look.HIDDEN}
 _SWITCHES |= dict.fromkeys(("strike", "striked", "deleted"), Look.STRUCK)
+_PICTURE_HEIGHT = re.compile(rb"\\pichgoal(\d{1,9})")
+_TALLEST_LOGO = 1700  # twips: 3 cm
+_TICK_BOX = 1  # a kind of field
+_UNANSWERED = 25  # as its answer, means its default
+
+
+@dataclass
+class _Field:
+    instruction: list[str] = field(default_factory=list)
+    choices: list[list[str]] = field(default_factory=list)
+    settings: dict[str, int] = field(default_factory=dict)
+    is_written: bool = False
+
+    def shown(self, font: str) -> str | None:
+        """What a symbol, a tick box or a drop-down list draws."""
+        answer = self.settings.get("ffres", _UNANSWERED)
+        answer = self.settings.get("ffdefres", 0) if answer == _UNANSWERED else answer
+        instruction = "".join(self.instruction)
+        if self.settings.get("fftype") == _TICK_BOX or "FORMCHECKBOX" in instruction:
+            return f" {TICKED if answer else UNTICKED} "
+        if 0 <= answer < len(self.choices):
+            return "".join(self.choices[answer])
+        return symbols.of_field(instruction, font)
 
 
 @dataclass
 class _Group:
+    body: Body
     switches: frozenset[str] = frozenset()
     font: int | None = None
     skipped: bool = False
     fallback: int = 1  # characters after a \u that stand in for it
-    closing: str = ""
+    collected: list[str] | None = None  # where its text goes, if not to the body
+    in_fonts: bool = False
+    in_margin: bool = False
+    field: _Field | None = None
+    on_close: Callable[[], object] | None = None
 
 
 def read(source: Source) -> Items:
-    flow = _Reader(source.whole()).read()
-    # A character beyond the basic plane is written as two halves.
-    text = flow.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return one_text(source, text, flow.unread)
+    return one_text(source, document_of(source.whole()))
+
+
+def document_of(data: bytes) -> Document:
+    return written(_Reader(data).read())
 
 
 class _Reader:
     def __init__(self, data: bytes) -> None:
         self._data, self._position = data, data.index(b"{")
-        self._flow, self._groups = Flow(), [_Group()]
+        self._flow = Flow()
+        self._groups = [_Group(Body(self._flow))]
         self._encoding, self._to_skip, self._optional = "cp1252", 0, False
-        self._fonts = {int(font[1]): font for font in _FONT.finditer(data)}
+        self._font_names: dict[int | None, list[str]] = {}
+        self._charsets: dict[int | None, int] = {}
+        self._default_font = 0
+        self._half = ""  # a character beyond the basic plane is written as two halves
+        self._margins_shown = _MARGINS - {"headerf", "footerf", "headerl", "footerl"}
 
     def read(self) -> Flow:
         while token := _TOKEN.match(self._data, self._position):
             self._position = token.end()
             if token["brace"] == b"{":
-                self._groups.append(replace(self._groups[-1], closing=""))
+                self._groups.append(replace(self._groups[-1], on_close=None))
                 limits.check(len(self._groups), limits.MARKUP_DEPTH, "levels of nesting")
             elif token["brace"]:
-                self._flow.write(self._groups.pop().closing)
-                self._to_skip = 0
+                if on_close := self._groups.pop().on_close:
+                    on_close()
+                self._to_skip, self._optional = 0, False
                 if len(self._groups) == 1:
                     break
             elif token["word"]:
                 self._control(token["word"].decode(), int(token["number"] or 1))
             elif token["symbol"] == b"*":
                 self._optional = True
+            elif token["symbol"] in (b"\n", b"\r"):
+                self._control("par", 1)
             elif token["symbol"]:
                 self._write(_CHARACTERS.get(token["symbol"].decode("latin-1"), ""))
             elif token["hex"]:
@@ -77,10 +115,10 @@ class _Reader:
             elif not self._groups[-1].skipped:
                 self._write_bytes(token["text"].translate(None, b"\r\n\0"))
         if len(self._groups) > 1:
-            raise MedlensError("is damaged or cut short")
+            raise MedlensError("is damaged or cut short", "damaged")
         if self._data[self._position :].strip(b" \t\r\n\0\x1a}"):
-            self._flow.miss("what follows the end of the RTF document")
-        return self._flow
+            self._flow.miss(Notice("what follows the end of the RTF document", "damaged"))
+        return self._groups[0].body.finish()
 
     def _control(self, word: str, number: int) -> None:
         group, optional, self._optional = self._groups[-1], self._optional, False
@@ -88,50 +126,138 @@ class _Reader:
             self._position += max(number, 0)
         elif group.skipped:
             return
-        elif word not in _READ_THOUGH_OPTIONAL and (optional or word in _SKIPPED):
+        elif word in _APART or word in _COLLECTED or word in _ENTERED:
+            self._enter(word, group)
+        elif optional or word in _SKIPPED:
             group.skipped = True
-            if word in ("pict", "object"):
-                self._flow.miss(PICTURE if word == "pict" else "an embedded file")
-        elif word in _APART:
-            opening, group.closing = (
-                (" (", ") ") if word in ("footnote", "annotation") else (PARAGRAPH,) * 2
-            )
-            self._flow.write(opening)
+            if word == "object":
+                group.body.text.skip(notices.EMBEDDED)
+            elif word == "pict" and not group.in_margin and not self._is_logo():
+                group.body.text.skip(notices.PICTURE)
         elif word in _SWITCHES:
             group.switches = group.switches | {word} if number else group.switches - {word}
-        elif word in ("nosupersub", "sub"):
-            group.switches -= {"super"}
-        elif word == "plain":
-            group.switches, group.font = frozenset(), None
-        elif word == "f":
-            group.font = number
-        elif word == "uc":
-            group.fallback = max(number, 0)
-        elif word == "u":
-            self._write(chr(number % 0x10000))
-            self._to_skip = group.fallback
-        elif word == "ansicpg":
-            self._encoding = {10000: "mac_roman", 0: "cp1252"}.get(number, f"cp{number}")
         elif word in _CHARACTERS:
             self._write(_CHARACTERS[word])
+        elif group.field and word in ("fftype", "ffres", "ffdefres"):
+            group.field.settings[word] = number
+        else:
+            self._setting(word, number, group)
+
+    def _setting(self, word: str, number: int, group: _Group) -> None:
+        match word:
+            case "nosupersub" | "sub":
+                group.switches -= {"super"}
+            case "plain":
+                group.switches, group.font = frozenset(), None
+            case "f":
+                group.font = number
+                if group.in_fonts:
+                    group.collected = self._font_names[number] = []
+            case "fcharset":
+                self._charsets[group.font] = number
+            case "deff":
+                self._default_font = number
+            case "uc":
+                group.fallback = max(number, 0)
+            case "u":
+                self._write_unit(chr(number % 0x10000))
+                self._to_skip = group.fallback
+            case "ansicpg":
+                self._encoding = {10000: "mac_roman", 0: "cp1252"}.get(number, f"cp{number}")
+            case "mac" | "pc" | "pca":
+                self._encoding = {"mac": "mac_roman", "pc": "cp437", "pca": "cp850"}[word]
+            case "titlepg" | "facingp":
+                side = "f" if word == "titlepg" else "l"
+                self._margins_shown |= {f"header{side}", f"footer{side}"}
+            case _ if group.collected is None:
+                group.body.control(word, number)
+
+    def _enter(self, word: str, group: _Group) -> None:
+        """A group whose text does not simply run on with that around it."""
+        outer = group.body
+        if word in _APART:
+            group.skipped = word in _MARGINS and word not in self._margins_shown
+            group.in_margin, group.body = word in _MARGINS, Body(self._flow.inner())
+            group.switches -= {"super"}
+            group.on_close = lambda: _place_apart(word, group.body.finish(), outer)
+        elif word == "fonttbl":
+            group.in_fonts, group.collected = True, []
+        elif word in ("listtext", "pntext"):
+            marker = group.collected = []
+            group.on_close = lambda: setattr(outer, "marker", _marker("".join(marker)))
+        elif word == "field":
+            own = group.field = _Field()
+            group.on_close = lambda: self._write_field(own)
+        elif group.field and word == "fldrslt":
+            group.skipped = self._write_field(group.field)
+        elif group.field and word == "fldinst":
+            group.collected = group.field.instruction
+        elif word == "ffl":
+            group.collected = []
+            (group.field or _Field()).choices.append(group.collected)
+        elif word == "formfield":
+            group.collected = []
+
+    def _write_field(self, own: _Field) -> bool:
+        """Whether it is written from its instruction, in place of its stored result."""
+        if not own.is_written and (shown := own.shown(self._font_name())) is not None:
+            self._put(shown)
+            own.is_written = True
+        return own.is_written
+
+    def _is_logo(self) -> bool:
+        height = _PICTURE_HEIGHT.search(self._data, self._position, self._position + 2000)
+        return bool(height and int(height[1]) <= _TALLEST_LOGO)
+
+    def _font(self) -> int:
+        font = self._groups[-1].font
+        return self._default_font if font is None else font
+
+    def _font_name(self) -> str:
+        return "".join(self._font_names.get(self._font(), ())[:9]).partition(";")[0]
 
     def _write_bytes(self, data: bytes) -> None:
         data, self._to_skip = data[self._to_skip :], max(self._to_skip - len(data), 0)
-        font = self._fonts.get(self._groups[-1].font or 0)
-        charset = int(font[2]) if font else 0
+        charset = self._charsets.get(self._font(), 0)
         encoding = charset_map.get(charset, self._encoding) if charset > 2 else self._encoding
-        self._write(data.decode(encoding, "replace"))
+        is_symbols = symbols.is_symbolic(self._font_name())
+        self._write(data.decode("latin-1" if is_symbols else encoding, "replace"))
+
+    def _write_unit(self, unit: str) -> None:
+        units, self._half = self._half + unit, ""
+        if "\ud800" <= unit < "\udc00":
+            self._half = unit
+        else:
+            self._write(units.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
     def _write(self, text: str) -> None:
         group = self._groups[-1]
-        if group.skipped:
+        is_code = group.in_fonts or (group.field and group.collected is group.field.instruction)
+        self._put(text if is_code else symbols.drawn(text, self._font_name()))
+
+    def _put(self, text: str) -> None:
+        group = self._groups[-1]
+        if group.skipped or not text:
             return
-        font = self._fonts.get(group.font or 0)
-        look = (
-            Look.SYMBOL
-            if font and re.search(rb"[ }]Symbol\b", font[3]) and font[2] == b"2"
-            else Look.PLAIN
-        )
-        for switch in group.switches:
-            look |= _SWITCHES[switch]
-        self._flow.write(text, Look.PLAIN if text in (CELL, ROW, "\n") else look)
+        if group.collected is not None:
+            group.collected.append(text)
+        else:
+            looks = {_SWITCHES[switch] for switch in group.switches}
+            group.body.text.write(text, Look(sum(looks)))
+
+
+def _place_apart(kind: str, inside: Flow, body: Body) -> None:
+    if kind in ("footnote", "annotation"):
+        if text := " ".join(written(inside).text.split()):
+            body.text.write(f" ({text})")
+    elif inside.has_text():
+        flow = body.text if kind in _MARGINS else body.later
+        flow.write(PARAGRAPH)
+        flow.extend(inside)
+        flow.write(PARAGRAPH)
+
+
+def _marker(written: str) -> str:
+    marker = symbols.plainer(written.strip())
+    is_plain_bullet = len(marker) == 1 and marker not in f"{TICKED}{UNTICKED}✓✗0123456789"
+    return "•" if is_plain_bullet else marker

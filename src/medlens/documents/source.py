@@ -1,10 +1,10 @@
 """A file being read, and how its problems are told."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import IO
+from typing import IO, Any
 
 from medlens.documents import limits
 from medlens.errors import MedlensError
@@ -18,6 +18,7 @@ class Skipped(MedlensError):
 # Readers yield a problem with one part, and go on. They raise one that ends the file.
 Item = Document | MedlensError
 Items = Iterator[Item]
+Progress = Callable[[int, int], object]  # the scanned pages that are done, and how many there are
 
 
 class Unpacked:
@@ -38,6 +39,9 @@ class Source:
     column: str | None = None
     depth: int = 0
     unpacked: Unpacked | None = None
+    charset: str | None = None  # that the file around this one declares for it
+    history: Any = None  # a `fhir_history.History` of all the files in the same ZIP
+    on_page: Progress | None = None
 
     def whole(self) -> bytes:
         self.file.seek(0)
@@ -45,25 +49,31 @@ class Source:
 
     def inner(self, file: IO[bytes], name: str, suffix: str, unpacked: Unpacked | None) -> "Source":
         limits.check(self.depth + 1, limits.FILE_DEPTH, "levels of files within files")
-        return Source(file, name, suffix, self.column, self.depth + 1, unpacked)
+        return Source(
+            file, name, suffix, self.column, self.depth + 1, unpacked, on_page=self.on_page
+        )
 
     def at(self, place: str | None) -> str | None:
         return f"{self.name}, {place}" if self.name and place else self.name or place
 
     def problem(self, cause: Exception | str, place: str | None = None) -> MedlensError:
-        kind = Skipped if isinstance(cause, Skipped) else MedlensError
-        return kind(f"{self.at(place) or 'the input'}: {describe(cause)}")
+        error = describe(cause)
+        kind = Skipped if isinstance(error, Skipped) else MedlensError
+        return kind(f"{self.at(place) or 'the input'}: {error}", error.code)
 
 
-def describe(cause: Exception | str) -> str:
+def describe(cause: Exception | str) -> MedlensError:
     """A parser's own message may quote the text, so it is never passed on."""
-    if isinstance(cause, MedlensError | str):
-        return str(cause)
+    if isinstance(cause, MedlensError):
+        return cause
+    if isinstance(cause, str):
+        return MedlensError(cause, "damaged")
     if isinstance(cause, OSError) and cause.strerror and cause.filename:
-        return cause.strerror
+        return MedlensError(cause.strerror, "cannot-open")
     if isinstance(cause, RecursionError):
-        return "is nested too deeply"
-    return f"is damaged, or not laid out as its format requires ({type(cause).__name__})"
+        return MedlensError("is nested too deeply", "too-large")
+    words = f"is damaged, or not laid out as its format requires ({type(cause).__name__})"
+    return MedlensError(words, "damaged")
 
 
 def suffix_of(name: str | None) -> str:

@@ -4,11 +4,19 @@ import re
 
 from medlens.documents.source import Skipped
 
-# FHIR's codes, without those of an ordinary, finished document (current, final, completed).
+OF_HL7_V3 = {
+    **dict.fromkeys(("active", "new"), "preliminary"),
+    "nullified": "entered-in-error",
+}
+# FHIR's and HL7's codes, without those of a finished document (current, final, completed).
 _LABELS = {
     **{code: code for code in ("superseded", "preliminary", "partial", "cancelled", "stopped")},
     **{code: code for code in ("amended", "corrected", "appended", "in progress", "on hold")},
-    **dict.fromkeys(("registered", "preparation", "draft"), "preliminary"),
+    **dict.fromkeys(("registered", "preparation", "draft", "unsigned"), "preliminary"),
+    **dict.fromkeys(("deprecated", "withdrawn", "retracted", "deleted", "revoked"), "withdrawn"),
+    **dict.fromkeys(("replaced", "obsolete"), "superseded"),
+    **dict.fromkeys(("held", "suspended"), "on hold"),
+    **{"modified": "amended", "aborted": "stopped", "canceled": "cancelled"},
     "not done": "about something that was not done",
 }
 
@@ -18,7 +26,7 @@ def label(*codes: str | None) -> str | None:
     if not any(codes):
         return None
     if any(map(is_error, codes)):
-        raise Skipped("skipped, because it was entered in error")
+        raise Skipped("skipped, because it was entered in error", "entered-in-error")
     labels = (_LABELS.get(_words(code)) for code in codes)
     return " and ".join(dict.fromkeys(filter(None, labels))) or None
 

@@ -1,14 +1,16 @@
 """Tables as spreadsheets save them: perhaps with a title above the header, and with empty rows."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from medlens.documents import limits
-from medlens.documents.columns import key, layout_of, unclear
+from medlens.documents.columns import is_column_name, key, layout_of, unclear
 from medlens.documents.records import Record, documents
 from medlens.documents.source import Items, Source
 from medlens.errors import MedlensError
+from medlens.text.document import Notice
 
 HEAD = 30  # rows that show the shape of a table
 _TITLES = 15  # the most rows above a header
@@ -18,7 +20,7 @@ class Row(NamedTuple):
     place: str
     cells: Sequence[Any]  # an empty one is ""
     problem: str | None = None
-    unread: tuple[str, ...] = ()
+    unread: tuple[Notice, ...] = ()
 
 
 class Table(NamedTuple):
@@ -63,7 +65,9 @@ def table_of(rows: Iterable[Row], keys: Set[str]) -> Table:
 def read_table(table: Table, source: Source) -> Items:
     if table.header is None:
         if head := list(islice(table.rows, HEAD)):
-            raise unclear(_names(max(head, key=filled)), source.column)
+            widest = max(head, key=filled)
+            is_header = any(is_column_name(str(cell)) for cell in widest.cells)
+            raise unclear(_names(widest), source.column, is_header=is_header)
         return
     limits.check(len(table.header.cells), limits.COLUMNS, "columns")
     names = _names(table.header)
@@ -86,8 +90,26 @@ def _record(row: Row, names: list[str], text: str, source: Source) -> Record | M
         problem = "has more cells than the header; a text with a separator in it needs quotes"
     elif len(cells) < len(names) and len(cells) <= names.index(text):
         problem = problem or "has fewer cells than the header"
+    elif not problem and _runs_on(cells, names, text):
+        problem = (
+            "has a text that seems to run on into the next cell; one with a comma needs quotes"
+        )
     if problem:
         return source.problem(problem, place)
     fields = dict(zip_longest(names, cells[: len(names)], fillvalue=""))
     fields[text] = str(fields[text])
     return Record(place, fields, unread)
+
+
+def _runs_on(cells: Sequence[Any], names: list[str], text: str) -> bool:
+    """Whether the text seems to spill over a comma into the next cell."""
+    after = names.index(text) + 1
+    if after >= min(len(cells), len(names)) or not re.match(r" ?[^\W\d]", str(cells[after])):
+        return False
+    spaced = [str(cell).startswith(" ") for cell in cells[1 : after + 1]]
+    if spaced[-1] and not any(spaced[:-1]) and str(cells[after])[1].islower():
+        return True
+    is_date = names[after] == layout_of(tuple(names)).date
+    return (
+        is_date and " " in str(cells[after]).strip() and not re.search(r"\d\d", str(cells[after]))
+    )

@@ -1,124 +1,242 @@
-"""Word files, read from their XML: python-docx's text leaves out tracked insertions."""
+"""Word files, read from their XML: mammoth and python-docx lose form fields and symbol fields."""
 
 import re
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
 from zipfile import ZipFile
 
-from medlens.documents import limits
-from medlens.documents.archive import unpack
-from medlens.documents.decoding import decode
-from medlens.documents.flow import CELL, LINE, PARAGRAPH, PICTURE, ROW, STRUCK, SYMBOL, Flow, Look
-from medlens.documents.markup import Element, name_of, parse_xml
-from medlens.documents.reader import one_text
+from medlens.documents import limits, notices, symbols
+from medlens.documents.counting import whole_number
+from medlens.documents.flow import LINE, PARAGRAPH, Flow, Look, Slot
 from medlens.documents.source import Items, Source
+from medlens.documents.texts import one_text
+from medlens.documents.trees import Element, attribute, name_of
+from medlens.documents.word_styles import Format, Numbering, Styles, is_on, value
+from medlens.documents.writing import written
+from medlens.documents.zips import related, xml_part
+from medlens.errors import MedlensError
 
-_PARTS = ("header", "document", "footnotes", "endnotes", "footer", "comments")
-_AROUND = {"p": (LINE, "\n"), "tr": (ROW, ROW), "tc": ("", CELL), "f": ("(", ")")}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_EMBEDDED = dict.fromkeys(("blip", "imagedata"), PICTURE) | dict.fromkeys(
-    ("OLEObject", "altChunk", "chart", "relIds"), "an embedded chart, diagram or file"
-)
-# Properties, and the second copy of a text box that Word writes for older programs.
-_NOT_TEXT = {"pPr", "rPr", "Fallback"}
-_SWITCHES = {"strike": Look.STRUCK, "dstrike": Look.STRUCK, "vanish": Look.HIDDEN}
-_BOXES = {0xFE: "☒", 0xFD: "☒", 0x78: "☒", 0xFC: "✓", 0xA8: "☐", 0x6F: "☐", 0x71: "☐"}  # Wingdings
+_AROUND = {"f": ("(", ")"), "den": ("/", "")}  # a fraction in an equation
+_LOOKS = {"del": Look.STRUCK, "sup": Look.RAISED}
+_EMBEDDED = {"OLEObject", "altChunk", "chart", "relIds"}
+# Properties, moved text in its old place, and the copy of a text box for older programs.
+_NOT_TEXT = {"pPr", "rPr", "sdtPr", "tcPr", "moveFrom", "Fallback"}
+_GONE = ("del", "vanish")  # such a paragraph takes no number
+_GRID_SPAN = "{*}tcPr/{*}gridSpan"
+_TALLEST_LOGO = 1_100_000  # English Metric Units: 3 cm
+_LONGEST_SUPERSCRIPT = 4
 
 
 def read(archive: ZipFile, source: Source) -> Items:
-    def parts(kind: str) -> list[Element]:
-        members = (m for m in archive.filelist if re.fullmatch(rf"word/{kind}\d*\.xml", m.filename))
-        return [parse_xml(decode(unpack(archive, member))) for member in members]
+    name = next(filter(re.compile(r"word/document\d*\.xml").fullmatch, archive.namelist()), "")
+    if (body := xml_part(archive, name)) is None:
+        raise MedlensError("is a damaged Word file", "damaged")
+    reader, flow = _Reader(archive), Flow()
+    for margin in _margins(archive, name, body, "header"):
+        reader.write(margin, flow)
+        flow.write(PARAGRAPH)
+    reader.write(body, flow)
+    for margin in _margins(archive, name, body, "footer"):
+        flow.write(PARAGRAPH)
+        reader.write(margin, flow)
+    if (comments := xml_part(archive, "word/comments.xml")) is not None and len(comments):
+        flow.write(f"{PARAGRAPH}Comments:")
+        reader.write(comments, flow)
+    return one_text(source, written(flow))
 
-    body = _Body({_value(s, "styleId"): s for it in parts("styles") for s in it.iter("{*}style")})
-    for kind in _PARTS:
-        for part in parts(kind):
-            if kind == "comments" and len(part):
-                body.flow.write("Comments:")
-            body.write(part)
-            body.flow.write(PARAGRAPH)
-    return one_text(source, body.flow.text, body.flow.unread)
+
+def _margins(archive: ZipFile, name: str, body: Element, kind: str) -> Iterator[Element]:
+    """The headers or footers that are shown. A file keeps those that were switched off, too."""
+    settings, parts = xml_part(archive, "word/settings.xml"), related(archive, name)
+    has_even = settings is not None and is_on(settings.find("{*}evenAndOddHeaders"))
+    current: dict[str, str] = {}  # a section takes over those of the one before
+    shown: dict[str, None] = {}
+    for section in body.iter("{*}sectPr"):
+        for link in section.iterfind(f"{{*}}{kind}Reference"):
+            current[value(link, "type") or "default"] = parts.get(value(link, "id"), "")
+        used = {"first": is_on(section.find("{*}titlePg")), "even": has_even, "default": True}
+        shown |= {part: None for pages, part in current.items() if used.get(pages)}
+    return (root for part in shown if (root := xml_part(archive, part)) is not None)
 
 
-class _Body:
-    def __init__(self, styles: dict[str, Element]) -> None:
-        self.flow = Flow()
-        self._styles = styles
+@dataclass
+class _Field:
+    instruction: str = ""
+    has_result: bool = False  # its instruction is over
+    is_written: bool = False  # from its instruction, so any stored result is left out
 
-    def write(self, element: Element, look: Look = Look.PLAIN, depth: int = 1) -> None:
-        limits.check(depth, limits.MARKUP_DEPTH, "levels of nesting")
-        if (tag := name_of(element)) in _NOT_TEXT:
+
+class _Reader:
+    def __init__(self, archive: ZipFile) -> None:
+        self._styles = Styles(xml_part(archive, "word/styles.xml"))
+        self._numbering = Numbering(xml_part(archive, "word/numbering.xml"))
+        self._notes = {
+            (f"{kind}Reference", value(note, "id")): note
+            for kind in ("footnote", "endnote")
+            if (part := xml_part(archive, f"word/{kind}s.xml")) is not None
+            for note in part
+        }
+        self._fields: list[_Field] = []
+        self._boxes: list[Element] = []  # text boxes wait for the end of their paragraph
+        self._depth = 0
+
+    def write(self, element: Element, flow: Flow, outer: Format | None = None) -> None:
+        form, tag = outer or Format(), name_of(element)
+        if tag in _NOT_TEXT:
             return
-        if tag in ("del", "moveFrom") or (tag == "tr" and _has(element, "{*}trPr/{*}del")):
-            if any(run.text for run in element.iter("{*}t", "{*}delText")) and tag != "moveFrom":
-                self.flow.miss(STRUCK)
-            return
+        limits.check(self._depth, limits.MARKUP_DEPTH, "levels of nesting")
+        self._depth += 1
         if tag == "p":
-            look = self._styled(element.find("{*}pPr/{*}pStyle"), Look.PLAIN)
-        elif tag == "r" and (properties := element.find("{*}rPr")) is not None:
-            look = _formatted(properties, self._styled(properties.find("{*}rStyle"), look))
-        elif tag == "sup":  # in an equation
-            look |= Look.RAISED
+            self._paragraph(element, flow, form.look)
+        elif tag == "r":
+            self._children(element, flow, self._styles.of_run(element, form))
+        elif tag == "tbl":
+            self._table(element, flow, form)
+        elif tag == "txbxContent":
+            self._boxes.append(element)
+        elif tag in ("fldChar", "instrText", "delInstrText", "fldSimple"):
+            self._field(element, flow, form)
+        elif tag in ("footnoteReference", "endnoteReference"):
+            self._note((tag, value(element, "id")), flow, form)
         elif tag in _EMBEDDED:
-            self.flow.miss(_EMBEDDED[tag])
-        before, after = _AROUND.get(tag, ("", ""))
-        self.flow.write(before)
-        self.flow.write(_drawn(element, tag), look)
+            flow.skip(notices.EMBEDDED)
+        elif tag in ("blip", "imagedata"):
+            _picture(element, flow)
+        elif not (tag == "sdt" and is_on(element.find("{*}sdtPr/{*}showingPlcHdr"))):
+            before, after = _AROUND.get(tag, ("", ""))
+            self._text(before + _drawn(element, tag, form.font), flow, form)
+            look = form.look | _LOOKS.get(tag, Look.PLAIN)
+            self._children(element, flow, form._replace(look=look))
+            flow.write(after)
+        self._depth -= 1
+
+    def _children(self, element: Element, flow: Flow, form: Format) -> None:
         for child in element:
-            self.write(child, look, depth + 1)
-        span = _value(element.find("{*}tcPr/{*}gridSpan"))[:1] if tag == "tc" else ""
-        self.flow.write(after * (int(span) or 1 if span.isdecimal() else 1))
+            self.write(child, flow, form)
 
-    def _styled(self, reference: Element | None, look: Look) -> Look:
-        styles: list[Element] = []
-        while (style := self._styles.get(_value(reference))) is not None and len(styles) < 20:
-            styles.append(style)
-            reference = style.find("{*}basedOn")
-        for style in reversed(styles):
-            look = _formatted(style.iterfind("{*}rPr/*"), look)
-        return look
+    def _text(self, text: str, flow: Flow, form: Format) -> None:
+        if text and all(each.has_result and not each.is_written for each in self._fields[-5:]):
+            is_raised = form.lifted and len(text.strip()) <= _LONGEST_SUPERSCRIPT
+            flow.write(text, form.look | Look.RAISED if is_raised else form.look)
+
+    def _paragraph(self, paragraph: Element, flow: Flow, look: Look) -> None:
+        form = self._styles.of_paragraph(paragraph)
+        level, marker = self._styles.heading_level(paragraph), ""
+        depth = whole_number(self._styles.setting(paragraph, "{*}numPr/{*}ilvl"), 0)
+        name = self._styles.setting(paragraph, "{*}numPr/{*}numId")
+        if name not in ("", "0"):
+            is_gone = any(is_on(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{it}")) for it in _GONE)
+            marker = "" if is_gone else self._numbering.next_marker(name, depth)
+        flow.write(LINE)
+        item = flow.block(depth + 1, marker) if marker else nullcontext()
+        with flow.block(level) if level else item:
+            flow.write(f"{marker} " if level else "")
+            self._children(paragraph, flow, form._replace(look=form.look | look))
+        flow.write("\n")
+        boxes, self._boxes = self._boxes, []
+        for box in boxes:
+            flow.write(PARAGRAPH)
+            self._children(box, flow, Format(look))
+            flow.write(PARAGRAPH)
+
+    def _note(self, key: tuple[str, str], flow: Flow, form: Format) -> None:
+        """A footnote stands beside the word that it is about."""
+        if (note := self._notes.pop(key, None)) is not None:  # it may refer to itself
+            self._children(note, inside := flow.inner(), Format())
+            if text := " ".join(written(inside).text.split()):
+                flow.write(f" ({text})", form.look & ~Look.RAISED)
+            self._notes[key] = note
+
+    def _field(self, element: Element, flow: Flow, form: Format) -> None:
+        tag, step = name_of(element), value(element, "fldCharType")
+        if tag == "fldSimple":
+            symbol = symbols.of_field(value(element, "instr"), form.font)
+            self._text(symbol or "", flow, form)
+            self._children(() if symbol else element, flow, form)
+        elif step == "begin":
+            answer = _answer(element)
+            self._text(answer or "", flow, form)
+            self._fields.append(_Field(is_written=answer is not None))
+        elif self._fields and not step:
+            self._fields[-1].instruction += element.text or ""
+        elif self._fields:
+            field = self._fields.pop()
+            if not field.has_result and (symbol := symbols.of_field(field.instruction, form.font)):
+                self._text(symbol, flow, form)
+                field.is_written = True
+            if step == "separate":
+                field.has_result = True
+                self._fields.append(field)
+
+    def _table(self, table: Element, flow: Flow, outer: Format) -> None:
+        rows: list[list[Slot]] = []
+        merging: dict[int, tuple[list[Slot], int]] = {}  # by column, the cell that may grow down
+        for row in _within(table, "tr"):
+            is_deleted = row.find("{*}trPr/{*}del") is not None
+            form = outer._replace(look=outer.look | Look.STRUCK) if is_deleted else outer
+            column = _count(row, "{*}trPr/{*}gridBefore", 0)
+            slots = [Slot(flow.inner()) for _ in range(column)]
+            above, merging = merging, {}
+            for cell in _within(row, "tc"):
+                merge, width = cell.find("{*}tcPr/{*}vMerge"), _count(cell, _GRID_SPAN, 1) or 1
+                if merge is not None and value(merge) != "restart" and column in above:
+                    cells, number = merging[column] = above[column]
+                    cells[number] = cells[number]._replace(rows=cells[number].rows + 1)
+                else:
+                    self._children(cell, inside := flow.inner(), form)
+                    merging[column] = slots, len(slots)
+                    slots.append(Slot(inside, 1, width, is_on(row.find("{*}trPr/{*}tblHeader"))))
+                column += width
+            rows.append(slots)
+        flow.table(rows)
 
 
-def _formatted(properties: Element, look: Look) -> Look:
-    on = off = Look.PLAIN
-    for each in properties:
-        tag, value = name_of(each), _value(each)
-        if tag in _SWITCHES:
-            flag, is_on = _SWITCHES[tag], value not in ("0", "false", "off")
-        elif tag == "vertAlign":
-            flag, is_on = Look.RAISED, value == "superscript"
-        elif tag == "rFonts" and _value(each, "ascii"):
-            flag, is_on = Look.SYMBOL, _value(each, "ascii") == "Symbol"
-        else:
-            continue
-        on, off = (on | flag, off) if is_on else (on, off | flag)
-    return look & ~off | on
+def _count(element: Element, path: str, default: int) -> int:
+    return whole_number(value(element.find(path)), default, most=63)  # Word's most columns
 
 
-def _drawn(element: Element, tag: str) -> str:
-    if tag == "t":
-        return str(element.text or "")
-    if tag == "p":
-        return "• " if _value(element.find("{*}pPr/{*}numPr/{*}numId")) not in ("", "0") else ""
-    if tag == "den":  # under the line of a fraction
-        return "/"
-    if tag == "checkBox":
-        state = (
-            element.find("{*}checked")
-            if _has(element, "{*}checked")
-            else element.find("{*}default")
-        )
-        return "☐ " if state is None or _value(state) in ("0", "false") else "☒ "
-    if tag == "sym":
-        code = int(_value(element, "char"), 16) & 0xFF
-        known = SYMBOL if _value(element, "font") == "Symbol" else _BOXES
-        return known.get(code + 0xF000) or known.get(code, "\ufffd")
+def _within(parent: Element, tag: str) -> Iterator[Element]:
+    """Its rows or cells, which a content control may wrap."""
+    for child in parent:
+        if name_of(child) == tag:
+            yield child
+        elif name_of(child) in ("sdt", "sdtContent", "customXml", "ins"):
+            yield from _within(child, tag)
+
+
+def _answer(field: Element) -> str | None:
+    """What a tick box or a drop-down list shows."""
+    if (box := field.find("{*}ffData/{*}checkBox")) is not None:
+        states = [*box.iterfind("{*}checked"), *box.iterfind("{*}default"), None]
+        return " ☒ " if is_on(states[0]) else " ☐ "
+    if (choices := field.find("{*}ffData/{*}ddList")) is not None:
+        chosen = value(choices.find("{*}result")) or value(choices.find("{*}default"))
+        entries = choices.findall("{*}listEntry")[whole_number(chosen, 0) :]
+        return value(entries[0]) if entries else ""
+    return None
+
+
+def _drawn(element: Element, tag: str, font: str) -> str:
+    if tag in ("t", "delText"):
+        return symbols.drawn(element.text or "", font)
+    if tag in ("sym", "symEx"):
+        return symbols.drawn(chr(int(value(element, "char"), 16)), value(element, "font"))
     return _CHARACTERS.get(tag, "")
 
 
-def _has(element: Element, path: str) -> bool:
-    return element.find(path) is not None
-
-
-def _value(element: Element | None, name: str = "val") -> str:
-    """An attribute, in whichever of Word's two namespaces."""
-    pairs = () if element is None else element.items()
-    return next((value for key, value in pairs if key.endswith("}" + name)), "")
+def _picture(element: Element, flow: Flow) -> None:
+    """A logo raises no warning: one that is small, or in a header or footer."""
+    if name_of(element.getroottree().getroot()) in ("hdr", "ftr"):
+        return
+    for frame in element.iterancestors("{*}inline", "{*}anchor"):
+        width, height = (
+            whole_number(attribute(frame, "{*}extent", side), 10**9, most=10**9)
+            for side in ("cx", "cy")
+        )
+        is_small = height <= _TALLEST_LOGO and width <= 3 * _TALLEST_LOGO
+        named = (attribute(frame, "{*}docPr", name).lower() for name in ("name", "descr"))
+        if is_small or any("logo" in name for name in named):
+            return
+    flow.skip(notices.PICTURE)

@@ -10,7 +10,7 @@ from medlens.text.results import Explanation, Highlights
 
 Result = Highlights | Explanation | Conversation
 
-ABOUT = ("source", "id", "title", "patient", "date", "status", "unread")
+ABOUT = ("source", "id", "title", "patient", "date", "status", "unread", "from_picture")
 # JSON lets these through, but they steer a terminal, end a line, or cannot be encoded.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -54,6 +54,8 @@ def heading(document: Document) -> str:
 def notices(result: Result, document: Document) -> list[str]:
     """What a reader must know before trusting the result."""
     said = [f"This document is {document.status}."] if document.status else []
+    if document.from_picture:
+        said.append("This text was read from a picture. Check its numbers against the original.")
     said += [f"Not read: {part}" for part in document.unread]
     if isinstance(result, Explanation):
         if not result.supported:

@@ -1,0 +1,269 @@
+"""The words of a PDF page that can be seen, with what is raised or struck."""
+
+import ctypes
+import math
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from pypdfium2 import raw
+
+from medlens.documents import notices, symbols
+from medlens.documents.flow import Look
+from medlens.documents.pages import ink
+from medlens.documents.pages.pdf_shapes import Shape, Shapes, address, colour
+from medlens.documents.pages.pdfium import View
+from medlens.documents.pages.sheet import Rect, Sheet, Token
+
+_HYPHEN = "\x02\ufffe"  # PDFium's marks for a hyphen at the end of a line
+_WORD = re.compile(rf"[^\s{_HYPHEN}]+[{_HYPHEN}]?|[{_HYPHEN}]")
+_INVISIBLE = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+_SAMPLE = 60  # characters that show which way a page's text runs
+_ALIKE = 40  # greys
+
+
+class _Pen(NamedTuple):
+    """How one text object is drawn."""
+
+    order: int
+    is_upright: bool
+    font: str
+    grey: float
+    is_invisible: bool
+    is_optional: bool  # in a layer, which may be switched off
+
+
+def rotation_of(text: Any, page: Any) -> int:
+    """The turn, in degrees clockwise, that sets most of the text upright."""
+    count = text.count_chars()
+    sample = range(0, count, max(count // _SAMPLE, 1))
+    own = (index for index in sample if not raw.FPDFText_IsGenerated(text, index))
+    angles = Counter(_angle(text, index) for index in own)
+    del angles[None]
+    return angles.most_common(1)[0][0] or 0 if angles else int(page.get_rotation())
+
+
+def _angle(text: Any, index: int) -> int | None:
+    """None for text that runs aslant, as a watermark does."""
+    raw.FPDFText_GetMatrix(text, index, matrix := raw.FS_MATRIX())
+    degrees = math.degrees(math.atan2(matrix.b, matrix.a))
+    return round(degrees / 90) * 90 % 360 if abs((degrees + 45) % 90 - 45) < 10 else None
+
+
+class Words:
+    def __init__(self, text: Any, view: View, shapes: Shapes, is_scan: bool) -> None:
+        self._text, self._view, self._shapes, self._is_scan = text.raw, view, shapes, is_scan
+        self._pens: dict[int, _Pen] = {}
+        self._level = sorted((it for it in shapes.lines if it.rect.width > 2), key=_height)
+        self._heights = [_height(line) for line in self._level]
+        self._fills = np.array([[*it.rect, it.order, it.grey] for it in shapes.fills]).reshape(
+            -1, 6
+        )
+        self._box, self._x, self._y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+        self.strikes: set[Shape] = set()
+        count = text.count_chars()
+        self._characters = text.get_text_range(errors="replace")
+        if len(self._characters) != count:  # PDFium has left some out, or joined some
+            codes = (raw.FPDFText_GetUnicode(self._text, index) for index in range(count))
+            self._characters = "".join(chr(min(code, 0x10FFFF) or 0xFFFD) for code in codes)
+
+    def add_to(self, sheet: Sheet) -> None:
+        found = list(self._found())
+        base = None  # the last token that stood on the line
+        for number, (token, rect, pen) in enumerate(found):
+            if self._is_hidden(rect, pen, found, number):
+                sheet.unread += [notices.HIDDEN] * (notices.HIDDEN not in sheet.unread)
+            elif not pen.is_upright:
+                _add_turned(sheet.turned, token)
+            else:
+                sheet.page = (
+                    sheet.page._replace(from_picture=True) if pen.is_invisible else sheet.page
+                )
+                if not (base and _follow_line(token, base, sheet.tokens[-1])):
+                    base = token
+                sheet.tokens.append(token)
+
+    def _found(self) -> Iterator[tuple[Token, Rect, _Pen]]:
+        for word in _WORD.finditer(self._characters):
+            start, end = word.span()
+            pen = self._pen(start)
+            if end - start > 1 and self._pen(end - 1) is not pen:
+                runs = [(it, list(own)) for it, own in groupby(range(start, end), self._pen)]
+            else:
+                runs = [(pen, [start, end - 1])]
+            for pen, indices in runs:
+                yield from self._parts(indices[0], indices[-1] + 1, pen, indices[0] == start)
+
+    def _parts(
+        self, start: int, end: int, pen: _Pen, opens_word: bool
+    ) -> Iterator[tuple[Token, Rect, _Pen]]:
+        """A strike may cross only a part of a word, as in "Yes/No"."""
+        token, rect = self._token(start, end, pen, opens_word)
+        crossing = self._crossing(token) if pen.is_upright else []
+        if not crossing:
+            yield token, rect, pen
+            return
+
+        def is_struck(index: int) -> bool:
+            box = self._rect(index)
+            x = (box.left + box.right) / 2
+            over = [line for line in crossing if self._shows_at(line, x)]
+            self.strikes.update(over)
+            return bool(over)
+
+        for struck, run in groupby(range(start, end), is_struck):
+            first, *rest = run
+            token, rect = self._token(
+                first, first + 1 + len(rest), pen, opens_word and first == start
+            )
+            yield replace(token, look=Look.STRUCK if struck else Look.PLAIN), rect, pen
+
+    def _token(self, start: int, end: int, pen: _Pen, opens_word: bool) -> tuple[Token, Rect]:
+        rect = self._rect(start)
+        if end - start > 1:
+            last = self._rect(end - 1)
+            rect = Rect(*map(min, rect[:2], last[:2]), *map(max, rect[2:], last[2:]))
+        size, middle = max(rect.height, 1), (rect.top + rect.bottom) / 2
+        if pen.is_upright:
+            raw.FPDFText_GetCharOrigin(self._text, start, self._x, self._y)
+            middle = self._view.point(self._x.value, self._y.value)[1] - 0.28 * size
+        text = self._characters[start:end]
+        if not text.isascii() or not text.isprintable() or symbols.is_symbolic(pen.font):
+            text = _spelled(text, pen.font)
+        spaced = None if self._characters[start - 1 : start] != " " else True
+        if spaced and raw.FPDFText_IsGenerated(self._text, start - 1):
+            spaced = None
+        place, is_bold = self._view.place(rect), "bold" in pen.font.lower()
+        token = Token(
+            text, rect.left, rect.right, middle, size, place, order=pen.order, bold=is_bold
+        )
+        token.spaced = spaced if opens_word else False
+        return token, rect
+
+    def _rect(self, index: int) -> Rect:
+        raw.FPDFText_GetLooseCharBox(self._text, index, box := self._box)
+        return self._view.rect(box.left, box.bottom, box.right, box.top)
+
+    def _pen(self, index: int) -> _Pen:
+        handle = raw.FPDFText_GetTextObject(self._text, index)
+        if (key := address(handle)) not in self._pens:
+            font = ctypes.create_string_buffer(256)
+            raw.FPDFText_GetFontInfo(self._text, index, font, len(font), None)
+            grey, opacity = colour(raw.FPDFPageObj_GetFillColor, handle)
+            self._pens[key] = _Pen(
+                self._shapes.orders.get(key, 0),
+                _angle(self._text, index) == self._view.rotation,
+                font.value.decode("latin-1"),
+                grey,
+                not opacity or raw.FPDFTextObj_GetTextRenderMode(handle) in _INVISIBLE,
+                _is_optional(handle),
+            )
+        return self._pens[key]
+
+    def _crossing(self, token: Token) -> list[Shape]:
+        reach = 0.17 * token.size
+        low = bisect_left(self._heights, token.middle - reach)
+        return [
+            line
+            for line in self._level[low : bisect_right(self._heights, token.middle + reach)]
+            if line.rect.left < token.right and token.left < line.rect.right
+        ]
+
+    def _shows_at(self, line: Shape, x: float) -> bool:
+        """A box's border may pass behind its heading, under a fill."""
+        if not line.rect.left < x < line.rect.right or line.rect.width < line.rect.height:
+            return False
+        over = self._fills_at(x, _height(line))
+        if not (over[:, 4] > line.order).any():
+            return True
+        strip = Rect(x - 6, line.rect.top - 0.6, x + 6, line.rect.bottom + 0.6)
+        area = ink.patch(self._view.pixels, strip, self._view.scale)
+        return bool(area.size and (area.min(0) < over[-1, 5] - _ALIKE).all())
+
+    def _fills_at(self, x: float, y: float) -> Any:
+        left, top, right, bottom, *_ = self._fills.T
+        return self._fills[(left <= x) & (x <= right) & (top <= y) & (y <= bottom)]
+
+    def _is_hidden(
+        self, rect: Rect, pen: _Pen, found: list[tuple[Token, Rect, _Pen]], number: int
+    ) -> bool:
+        """The shapes say which words may be hidden, and the page's picture decides."""
+        token, view = found[number][0], self._view
+        if not Rect(0, 0, view.width, view.height).holds(token.centre, token.middle):
+            return True
+        if pen.is_invisible:  # on a scan, it is the text that was recognised
+            return not self._is_scan
+        fills = self._fills_at(token.centre, token.middle) if len(self._fills) else self._fills
+        is_covered = len(fills) and fills[-1, 4] > pen.order
+        behind = fills[-1, 5] if len(fills) else 255
+        if not (is_covered or pen.is_optional or abs(behind - pen.grey) < _ALIKE):
+            return False
+        band = Rect(
+            rect.left, token.middle - token.size / 4, rect.right, token.middle + token.size / 3
+        )
+        if ink.is_blank(ink.patch(view.pixels, band, view.scale)):
+            return True
+        if not is_covered:
+            return False
+        # The ink may be that of other words, which were typed on top of the cover.
+        cover = Rect(*fills[-1, :4])
+        return any(
+            other.order > fills[-1, 4]
+            and cover.holds(over.centre, over.middle)
+            and abs(over.middle - token.middle) < token.size
+            for over, _, other in found
+        )
+
+
+def _height(line: Shape) -> float:
+    return (line.rect.top + line.rect.bottom) / 2
+
+
+def _is_optional(handle: Any) -> bool:
+    for index in range(raw.FPDFPageObj_CountMarks(handle)):
+        name, size = (ctypes.c_ushort * 8)(), ctypes.c_ulong()
+        raw.FPDFPageObjMark_GetName(raw.FPDFPageObj_GetMark(handle, index), name, 16, size)
+        if bytes(name).startswith("OC\0".encode("utf-16-le")):
+            return True
+    return False
+
+
+def _spelled(text: str, font: str) -> str:
+    text = (
+        re.sub(f"[{_HYPHEN}]", "-", text)
+        .encode("utf-16", "surrogatepass")
+        .decode("utf-16", "replace")
+    )
+    # PDFium has decoded a Symbol font already, unless the file gives only private-use codes.
+    is_decoded = "Symbol" in font and not re.search("[\uf000-\uf0ff]", text)
+    return symbols.plainer(text if is_decoded else symbols.drawn(text, font))
+
+
+def _follow_line(token: Token, base: Token, before: Token) -> bool:
+    """Sets a superscript or a subscript on the line of the word before it."""
+    rise = (base.middle + 0.28 * base.size - token.middle - 0.28 * token.size) / base.size
+    is_next = -0.3 < (token.left - before.right) / base.size < 0.5
+    is_small = token.size < (1.05 if token.text.isdigit() else 0.9) * base.size
+    if not (is_next and is_small and 0.1 < abs(rise) < 0.7):
+        return False
+    if rise > 0.15:
+        token.look |= Look.RAISED
+    token.middle, token.size = base.middle, base.size
+    return True
+
+
+def _add_turned(turned: list[Token], token: Token) -> None:
+    """Such text is kept as it was drawn."""
+    if turned and token.order is not None and token.order - (turned[-1].order or 0) in (0, 1):
+        last = turned[-1]
+        reach = 2 * max(last.size, token.size, last.right - last.left)
+        if token.order == last.order or abs(token.centre - last.centre) < reach / 8:
+            last.text += (" " if token.spaced is not False else "") + token.text
+            last.order = token.order
+            return
+    turned.append(token)
