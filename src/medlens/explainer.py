@@ -8,9 +8,10 @@ from typing import Any
 
 from medlens.errors import MedlensError
 from medlens.explaining.language import languages
-from medlens.explaining.lexicon import Lexicon
+from medlens.explaining.lexicon import Lexicon, shipped_lexicon
 from medlens.explaining.matcher import Matcher
 from medlens.explaining.meaning import LEAST_DIFFICULTY, Level
+from medlens.explaining.statements import Statements
 from medlens.papers.lay_words.candidates import Page, Shortlist, Suggester
 from medlens.text.batches import each_text
 from medlens.text.entries import Entry
@@ -20,7 +21,7 @@ from medlens.text.results import Explanation, Term
 from medlens.text.tokens import tokenize
 
 _SAMPLE = 60  # tokens
-_shipped = cache(Lexicon)  # shared, so that an unpickled explainer does not build its own
+_statements = cache(Statements)
 
 
 class Explainer:
@@ -47,10 +48,19 @@ class Explainer:
         return cls(glossary, Suggester.load(folder, ranker, names))
 
     def explain(
-        self, text: str, *, language: str | None = None, level: Level | str = Level.STANDARD
+        self,
+        text: str,
+        *,
+        language: str | None = None,
+        level: Level | str = Level.STANDARD,
+        language_hint: str | None = None,
     ) -> Explanation:
-        """The hard terms of a note. Its language is detected unless it is named."""
-        return self._explain(text, language, _least_difficulty(level))
+        """The hard terms, results and prescriptions of a note.
+
+        Its language is detected unless it is named. A hint, such as the reader's locale, decides
+        only where the words do not.
+        """
+        return self._explain(text, language, _least_difficulty(level), language_hint)
 
     def explain_many(
         self,
@@ -58,14 +68,25 @@ class Explainer:
         *,
         language: str | None = None,
         level: Level | str = Level.STANDARD,
+        language_hint: str | None = None,
     ) -> Iterator[Explanation]:
         texts = each_text(texts, "explain")
-        return (self.explain(text, language=language, level=level) for text in texts)
+        return (
+            self.explain(text, language=language, level=level, language_hint=language_hint)
+            for text in texts
+        )
 
-    def look_up(self, text: str, offset: int, *, language: str | None = None) -> Term | None:
+    def look_up(
+        self,
+        text: str,
+        offset: int,
+        *,
+        language: str | None = None,
+        language_hint: str | None = None,
+    ) -> Term | None:
         """The term at a place in the text, however easy it is."""
         _check_offset(text, offset)
-        terms = self._explain(text, language, least_difficulty=0).terms
+        terms = self._explain(text, language, least_difficulty=0, hint=language_hint).terms
         return next((term for term in terms if term.start <= offset < term.end), None)
 
     def candidates(
@@ -92,20 +113,25 @@ class Explainer:
                 raise MedlensError(f"no glossary for language {language!r}; use one of {known}")
             data = languages()[language]
             self._lexicons[language] = (
-                Lexicon(data, self._clinic) if self._clinic else _shipped(data)
+                Lexicon(data, self._clinic) if self._clinic else shipped_lexicon(data)
             )
         return self._lexicons[language]
 
-    def _explain(self, text: str, language: str | None, least_difficulty: float) -> Explanation:
+    def _explain(
+        self, text: str, language: str | None, least_difficulty: float, hint: str | None = None
+    ) -> Explanation:
         tokens = tokenize(text)
         if language is None:
-            language = self._detect(tokens.texts)
+            language = self._detect(tokens.texts, hint)
             if language not in languages():
                 return Explanation(text, language, (), supported=False)
         terms = Matcher(self.lexicon(language), text, tokens).terms(least_difficulty)
-        return Explanation(text, language, tuple(terms))
+        terms, readings, directions = _statements(languages()[language]).read(text, tokens, terms)
+        return Explanation(
+            text, language, tuple(terms), readings=tuple(readings), directions=tuple(directions)
+        )
 
-    def _detect(self, tokens: list[str]) -> str:
+    def _detect(self, tokens: list[str], hint: str | None) -> str:
         english = self.lexicon(ENGLISH)
         detected = detect(tokens, english.knows)
         if detected != ENGLISH:
@@ -113,6 +139,11 @@ class Explainer:
         # Too short for a detector: another language needs more telltale words than English has.
         words = tokens[:: len(tokens) // _SAMPLE + 1]
         unknown = [word.lower() for word in filterfalse(english.knows, words) if word[1:].isalpha()]
+        hinted = re.split("[-_]", hint.lower())[0] if hint else None
+        if hinted in languages():
+            known = [english.knows(word) for word in words if len(word) > 3 and word.isalpha()]
+            if hinted != ENGLISH and 2 * sum(known) <= len(known):
+                return hinted
         everyday = english.language.everyday
         most = sum([len(word) > 3 and word.lower() in everyday for word in words]) if unknown else 0
         for code, language in languages().items():

@@ -58,13 +58,19 @@ class Explain:
     glossary: tuple[Entry, ...] = ()
     language: str | None = None
     level: Level | str = Level.STANDARD
+    language_hint: str | None = None
 
     def __call__(self, documents: Iterable[Document]) -> Iterator[tuple[Result, Document]]:
         with _LOADING:
             explainer = _explainer(tuple(self.glossary))
         for document in documents:
             yield (
-                explainer.explain(document.text, language=self.language, level=self.level),
+                explainer.explain(
+                    document.text,
+                    language=self.language,
+                    level=self.level,
+                    language_hint=self.language_hint,
+                ),
                 document,
             )
 

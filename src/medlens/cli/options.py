@@ -48,6 +48,9 @@ def add_space(parser: ArgumentParser) -> None:
 def add_language_and_level(parser: ArgumentParser) -> None:
     parser.add_argument("--language", metavar="L", help="en or fi (default: detect it)")
     parser.add_argument(
+        "--language-hint", metavar="L", help="the likely language of a text too short to tell"
+    )
+    parser.add_argument(
         "--level",
         choices=[level.value for level in medlens.Level],
         default=medlens.Level.STANDARD,

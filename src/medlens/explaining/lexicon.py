@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Set
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from medlens.explaining import spelling
@@ -209,3 +209,6 @@ class Lexicon:
         return meaning._replace(
             definition=definition, difficulty=max(meaning.difficulty, DIFFICULTY[2])
         )
+
+
+shipped_lexicon = cache(Lexicon)  # shared, so that an unpickled explainer does not build its own

@@ -141,6 +141,9 @@ class Reading(NamedTuple):
     plain: str | None = None  # where it stands, in words; None where the report does not say
     measures: str | None = None  # what the test measures
 
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)
+
 
 class Direction(NamedTuple):
     """A medicine's instruction, every word of which is carried by one plain sentence."""
@@ -149,6 +152,9 @@ class Direction(NamedTuple):
     end: int
     text: str
     plain: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)
 
 
 @dataclass(frozen=True)

@@ -60,10 +60,15 @@ class _InLanguage(Request):
 
 
 class _Explaining(_InLanguage):
+    language_hint: str | None = Field(
+        None, max_length=35, description="The likely language of a text too short to tell"
+    )
     level: Level = Field(Level.STANDARD, strict=False)
 
     def explain(self, engines: Engines, text: str) -> Explanation:
-        return engines.explainer.explain(text, language=self.language, level=self.level)
+        return engines.explainer.explain(
+            text, language=self.language, level=self.level, language_hint=self.language_hint
+        )
 
 
 class Highlight(_Highlighting):

@@ -50,7 +50,7 @@ def run(given: Namespace) -> int:
         job = batch.Glance(given.model, options.alert_phrases_of(given))
     else:
         glossary = medlens.read_glossary(given.glossary) if given.glossary else ()
-        job = batch.Explain(tuple(glossary), given.language, given.level)
+        job = batch.Explain(tuple(glossary), given.language, given.level, given.language_hint)
     if given.scheduler is None:
         place = batch.cores(given.workers)
     else:

@@ -44,7 +44,13 @@ def run(given: Namespace) -> int:
     if given.candidates:
         _show_candidates(reviewed(), given.format)
     else:
-        show(((explainer.explain(each.text, **how), each) for each in inputs), given.format)
+        show(
+            (
+                (explainer.explain(each.text, **how, language_hint=given.language_hint), each)
+                for each in inputs
+            ),
+            given.format,
+        )
     return inputs.exit_status
 
 
