@@ -68,7 +68,8 @@ def run(
         with tqdm.external_write_mode(nolock=True):
             on_problem(problem)
 
-    run_as = (version("medlens"), job, column, files, stamps(files))
+    before = stamps(files)
+    run_as = (version("medlens"), job, column, files, before)
     fingerprint = hashlib.sha256(ascii(run_as).encode()).hexdigest()
     with checkpoint_of(output, fingerprint) as checkpoint, ExitStack() as stack:
         workers = workers or stack.enter_context(cores())
@@ -84,6 +85,8 @@ def run(
             checkpoint.add(finished)
             written += finished.documents
             bar.set_postfix_str(f"{written:,} documents", refresh=False)
+        if stamps(files) != before:  # the output would be of no one state of the input
+            raise MedlensError(f"{source} changed during the run; nothing was written")
         for problem in checkpoint.problems():
             report(MedlensError(problem))
         if not written:

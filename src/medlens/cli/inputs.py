@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from typing import Any
 
 from medlens.cli.options import USER_ERROR, complain
 from medlens.errors import MedlensError
@@ -17,6 +18,21 @@ def add_inputs(parser: ArgumentParser) -> None:
 
 def add_column(parser: ArgumentParser) -> None:
     parser.add_argument("--column", metavar="NAME", help="a table's column of texts")
+
+
+class _PageBar:
+    """On a terminal, the progress of text recognition."""
+
+    _bar: Any = None
+
+    def show(self, done: int, total: int) -> None:
+        from tqdm import tqdm
+
+        if done == 0:
+            self._bar = tqdm(total=total, desc="Reading", unit="page", leave=False, disable=None)
+        self._bar.update(done - self._bar.n)
+        if done == total:
+            self._bar.close()
 
 
 class Inputs:
@@ -44,7 +60,8 @@ class Inputs:
         document = None
         for name in self._options.files or ["-"]:
             source = sys.stdin.buffer if name == "-" else name
-            for document in read(source, column=self._options.column, on_problem=report):
+            column, bar = self._options.column, _PageBar()
+            for document in read(source, column=column, on_problem=report, on_page=bar.show):
                 yield document
         if document is None:
             self.exit_status = USER_ERROR

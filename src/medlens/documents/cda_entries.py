@@ -13,9 +13,9 @@ _ACT_TAGS = tuple(f"{{*}}{name}" for name in (*_ACTS, "organizer"))
 _THINGS = (
     "{*}consumable//{*}code",
     "{*}product//{*}code",
-    "{*}participant[@typeCode='CSM']/{*}participantRole/{*}playingEntity",
     "{*}participant/{*}participantRole/{*}playingDevice/{*}code",
 )
+_ALLERGEN = "{*}participant[@typeCode='CSM']/{*}participantRole/{*}playingEntity"
 _MOODS = {"INT": "planned", "RQO": "ordered", "PRP": "proposed", "GOL": "goal", "ARQ": "requested"}
 _MOODS |= {"APT": "booked", "PRMS": "promised", "RSK": "a risk"}
 _STATUSES = {"aborted": "stopped", "cancelled": "cancelled", "obsolete": "superseded"}
@@ -49,7 +49,7 @@ def _write_act(act: Element, flow: Flow, level: int) -> None:
     if _is_negated(act):
         # What it holds, such as a reaction, would read as present.
         words, inner = words and f"No {words}", []
-    if words or (inner and (code in _STATUSES or subject_of(act))):
+    if words or (inner and code in _STATUSES):
         with flow.block(level, "•"):
             flow.write(f"{words} ({', '.join(remarks)})" if remarks else words)
         level += 1
@@ -65,6 +65,7 @@ def _words(act: Element, flow: Flow) -> str:
     code = next((it for it in act.iterfind("{*}code") if it.get("code") not in _WRAPPERS), None)
     kind = _name(code)
     named = [*act.iterfind("{*}value"), *(it for path in _THINGS for it in act.findall(path)[:1])]
+    named += act.findall(_ALLERGEN) if name_of(act) == "observation" else []
     things = [_value(each) for each in named]
     lost = any(_is_coded(each) and not said for each, said in zip(named, things, strict=True))
     is_bare = any(each.get("value") for each in named) or not any(things)  # a number says nothing
@@ -93,7 +94,8 @@ def _directions(act: Element) -> Iterator[str]:
 
 
 def _remarks(act: Element, code: str) -> Iterator[str]:
-    if subject := subject_of(act):
+    owners = (act, *act.iterancestors(*_ACT_TAGS))
+    if subject := next(filter(None, map(subject_of, owners)), None):
         yield f"about the patient's {subject}"
     # A medicine list is written as intentions.
     if name_of(act) != "substanceAdministration" and act.get("moodCode") in _MOODS:

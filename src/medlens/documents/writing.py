@@ -27,6 +27,7 @@ _BOX = re.compile(f"[{marks.TICKED}{marks.UNTICKED}☑]")
 _RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
 _ON_THE_LINE = re.compile(r"(?i)st|nd|rd|th|[^\w+−–-]*|[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LONGEST_CELL = 1000  # characters; with a longer one and no header, a table only lays out the page
+_DEEPEST_INDENT = 6
 _LONGEST_REPEAT = 300  # characters of a cell that are said again in each row that it spans
 
 
@@ -131,6 +132,8 @@ class _Writer:
             text = "".join(line + _between_lines(line) for line in first) + last
         self._write_gap()
         if self._block and self._block_start is None:
+            if self._block.marker and self._cell_start is None and self._size:
+                self._append("  " * (min(self._block.level, _DEEPEST_INDENT) - 1))
             self._block_start = self._size
             is_bullet_in_cell = self._cell_start is not None and self._block.marker == "•"
             if self._block.marker and not is_bullet_in_cell:

@@ -6,7 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from medlens.documents.decoding import decode
-from medlens.documents.labels.marks import CUE, PLAIN, Mark, Reading, at, check_quote, name_of
+from medlens.documents.labels.marks import (
+    CUE,
+    PLAIN,
+    Mark,
+    Reading,
+    at,
+    check_quote,
+    name_of,
+    status_of,
+)
 from medlens.errors import MedlensError
 from medlens.text.folders import read_manifest, writing_folder
 from medlens.text.labels import Labelled
@@ -18,10 +27,6 @@ _MANIFEST = "labels"  # each text's conversation and category, for which brat ha
 _ENTITY = re.compile(r"(T\w+)\t(\S+) (\d+ \d+(?:;\d+ \d+)*)(?:\t(.*))?")
 _EVENT = re.compile(r"(E\w+)\t\S+?:(T\w+)")
 _ATTRIBUTE = re.compile(r"[AM]\w+\t(\S+) (\w+) ?(\S*)")
-_STATUSES = {
-    **dict.fromkeys(("absent", "negation", "negated"), Status.ABSENT),
-    **dict.fromkeys(("uncertain", "speculation", "possible"), Status.UNCERTAIN),
-}
 _LINE = re.compile(r"\S(?:[^\n\r]*\S)?")
 _CONFIGURATION = "\n".join(
     [
@@ -59,7 +64,9 @@ def _labelled(text: str, file: Path, reading: Reading) -> Labelled:
             elif event := _EVENT.match(line):
                 triggers[event[1]] = event[2]
             elif attribute := _ATTRIBUTE.match(line):
-                if status := _STATUSES.get((attribute[3] or attribute[1]).lower()):
+                if not (status := status_of(attribute[1], attribute[3])):
+                    reading.ignored.add(attribute[1])
+                elif status != Status.PRESENT:
                     statuses[attribute[2]] = status
             elif line and not re.match(r"[RN#*]\w*\t", line):  # relations and notes say nothing
                 raise MedlensError("is not a line of brat's stand-off form")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from medlens.documents.decoding import decode
-from medlens.documents.labels import brat, inline, rows
+from medlens.documents.labels import brat, inline, rows, studio
 from medlens.documents.labels.marks import Reading, at
 from medlens.documents.reader import format_of, read
 from medlens.documents.source import Skipped, Source, suffix_of
@@ -41,6 +41,10 @@ def read_labels(
         raise MedlensError(f"{path}: has no labelled message of a patient's")
     if reading.unknown:
         on_note(f"{path}: read as highlights of no category: {', '.join(sorted(reading.unknown))}")
+    if reading.ignored:
+        on_note(f"{path}: not read, since they are no status: {', '.join(sorted(reading.ignored))}")
+    if reading.repeated:
+        on_note(f"{path}: left out {reading.repeated} further annotations of the same texts")
     if reading.unlabelled:
         on_note(f"{path}: left out {reading.unlabelled} tasks that have no annotation")
     if any(text.cues for text in texts):
@@ -92,9 +96,9 @@ def _lines(texts: Sequence[Labelled], format: str) -> Iterable[str]:
         case "jsonl":
             values = rows.ours(texts)
         case "doccano":
-            values = map(rows.doccano, texts)
+            values = map(rows.to_doccano, texts)
         case "label-studio":
-            values = [list(map(rows.label_studio, texts))]
+            values = [list(map(rows.to_label_studio, texts))]
         case _:
             raise MedlensError(f"unknown label format {format!r}; use one of {', '.join(FORMATS)}")
     return (json.dumps(value, ensure_ascii=False) for value in values)
@@ -117,7 +121,9 @@ def _labelled(path: Path, reading: Reading) -> Iterator[Placed]:
         case "brat":
             found = brat.read(path, reading)
         case "objects":
-            found = rows.read(path, reading)
+            found = rows.read(rows.rows_of(path), reading)
+        case "archive":
+            found = rows.read(rows.zipped_rows(path), reading)
         case "plain":
             found = inline.read(path)
         case _:
@@ -128,7 +134,7 @@ def _labelled(path: Path, reading: Reading) -> Iterator[Placed]:
 def _only_labels(path: Path) -> bool:
     """Whether the reader of documents would misread the file."""
     if (kind := _kind_of(path)) != "plain":
-        return kind == "brat" or rows.is_task(_first_row(path))
+        return kind == "brat" or studio.is_task(_first_row(path))
     # Taking a note for the inline form would count each of its lines as another patient's.
     lines = [line for line in decode(path.read_bytes()).split("\n") if line.strip()]
     return 2 * sum(bool(_INLINE.search(line)) for line in lines) > len(lines)

@@ -1,5 +1,6 @@
 """What the label formats share: checked offsets, and one name for a category and its status."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,6 +13,14 @@ from medlens.text.results import Category, Status
 
 CUE = "cue"
 PLAIN = "highlight"
+
+_STATUS_NAMES = {
+    Status.PRESENT: "present, affirmed, asserted, positive, pos, not negated",
+    Status.ABSENT: "absent, negated, negation, negative, neg, denied, not present, ruled out",
+    Status.UNCERTAIN: "uncertain, uncertainty, speculation, speculated, speculative, possible, "
+    "probable, suspected, hypothetical, conditional, hedged, unsure, maybe",
+}
+_STATUSES = {name: status for status, names in _STATUS_NAMES.items() for name in names.split(", ")}
 
 
 class Mark(NamedTuple):
@@ -30,6 +39,17 @@ def name_of(category: str | None, status: str | None = None) -> str:
 _MEANINGS = {name_of(*pair): pair for pair in product([None, *Category], [*Status, None])}
 
 
+def status_of(name: str, value: str = "") -> Status | None:
+    """From a tool's attribute or choice: "Negated", "Negation true", "Polarity NEG"."""
+    name, value = (re.sub(r"[\W_]+", " ", each).strip().lower() for each in (name, value))
+    name = name.removeprefix("is ").removeprefix("is")
+    if value in ("", "true", "yes", "1"):
+        return _STATUSES.get(name)
+    if value in ("false", "no", "0") and name in _STATUSES:
+        return Status.PRESENT if _STATUSES[name] != Status.PRESENT else Status.ABSENT
+    return _STATUSES.get(value)
+
+
 def marks_of(text: Labelled) -> list[Mark]:
     spans = [Mark(span.start, span.end, name_of(*span[2:])) for span in text.spans]
     return spans + [Mark(start, end, CUE) for start, end in text.cues or ()]
@@ -41,12 +61,17 @@ class Reading:
 
     renamed: Mapping[str, str]
     unknown: set[str] = field(default_factory=set)  # names that were taken as plain highlights
+    ignored: set[str] = field(default_factory=set)  # attributes and choices that are no status
     unlabelled: int = 0  # texts that were passed over
+    repeated: int = 0  # annotations that gave way to another of the same text
 
     def __post_init__(self) -> None:
         for name in self.renamed.values():
             if name not in (*_MEANINGS, CUE, ""):
                 raise MedlensError(f"a label cannot become {name!r}; use {', '.join(Category)}")
+
+    def knows(self, name: str) -> bool:
+        return name in self.renamed or name.strip().lower() in (*_MEANINGS, CUE)
 
     def labelled(self, text: str, marks: Iterable[Mark]) -> Labelled:
         spans, cues = [], []
@@ -55,11 +80,21 @@ class Reading:
             if name == CUE:
                 cues.append(checked(text, start, end))
             elif name:
-                if name not in _MEANINGS:
+                category, named = _meaning(name) or (None, None)
+                if not _meaning(name):
                     self.unknown.add(written)
-                category, named = _MEANINGS.get(name, (None, None))
                 spans.append(label(*checked(text, start, end), category, status or named))
         return Labelled(text, in_order(spans), tuple(sorted(cues)))
+
+
+def _meaning(name: str) -> tuple[Category | None, Status | None] | None:
+    """ "problem-absent" may also be written "Negated problem" or "problem_neg"."""
+    if name in _MEANINGS:
+        return _MEANINGS[name]
+    words = re.findall(r"[^\W_]+", name)
+    status = next((_STATUSES[word] for word in words if word in _STATUSES), None)
+    category = next((each for each in Category if each in words), None)
+    return (category, status) if status else None
 
 
 def in_order(spans: Iterable[Label]) -> tuple[Label, ...]:

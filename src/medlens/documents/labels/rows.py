@@ -1,16 +1,18 @@
 """Labels in JSON: our own rows, doccano's and Label Studio's tasks."""
 
+import io
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from medlens.documents.columns import layout_of
 from medlens.documents.conversations import role_of
 from medlens.documents.decoding import text_of
+from medlens.documents.labels import doccano, studio
 from medlens.documents.labels.marks import (
-    Mark,
     Reading,
     at,
     check_quote,
@@ -19,30 +21,47 @@ from medlens.documents.labels.marks import (
     marks_of,
 )
 from medlens.documents.objects import values_of
-from medlens.documents.source import Source, suffix_of
+from medlens.documents.source import Source, Unpacked, suffix_of
+from medlens.documents.zips import open_archive, unpack
 from medlens.errors import MedlensError
 from medlens.text.labels import Labelled, label
-from medlens.text.results import Status
 
 Row = dict[str, Any]
 
 _MARKS = ("entities", "label", "labels")
+_ANNOTATOR = "annotator"
+_NOBODY = "unknown"  # doccano's name for the annotator of what has not been labelled
 
 
 def rows_of(path: Path) -> Iterator[tuple[str, Row]]:
     """Each object of a JSON or JSON Lines file, with its place."""
-    with path.open("rb") as file, text_of(file) as text:
-        for line, value in values_of(text, Source(file, str(path), suffix_of(path.name))):
+    with path.open("rb") as file:
+        yield from _rows(Source(file, str(path), suffix_of(path.name)))
+
+
+def zipped_rows(path: Path) -> Iterator[tuple[str, Row]]:
+    """doccano's download: a file for each annotator, and one of the texts that have none."""
+    with path.open("rb") as file:
+        with at(path):
+            archive = open_archive(Source(file, str(path), ".zip"), Unpacked())
+        for member in sorted(archive.filelist, key=lambda member: member.filename):
+            name = PurePath(member.filename)
+            if name.suffix in (".json", ".jsonl") and not name.name.startswith("."):
+                with at(path, name):
+                    data = io.BytesIO(unpack(archive, member))
+                rows = _rows(Source(data, f"{path}, {name}", name.suffix))
+                yield from ((place, row | {_ANNOTATOR: name.stem}) for place, row in rows)
+
+
+def _rows(source: Source) -> Iterator[tuple[str, Row]]:
+    with text_of(source.file) as text:
+        for line, value in values_of(text, source):
             for number, row in enumerate(value, 1) if isinstance(value, list) else [(0, value)]:
-                place = f"{path}, {f'item {number}' if number else line or 'line 1'}"
+                place = f"{source.name}, {f'item {number}' if number else line or 'line 1'}"
                 if not isinstance(row, dict):
                     cause = row if isinstance(row, MedlensError) else "is not a JSON object"
                     raise MedlensError(f"{place}: {cause}")
                 yield place, row
-
-
-def is_task(row: Row) -> bool:
-    return isinstance(row.get("data"), dict)
 
 
 def about(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -56,22 +75,49 @@ def about(fields: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def read(path: Path, reading: Reading) -> Iterator[tuple[str, Labelled]]:
-    for place, row in rows_of(path):
+def read(placed: Iterable[tuple[str, Row]], reading: Reading) -> Iterator[tuple[str, Labelled]]:
+    rows, counting = _one_annotation_each(placed, reading), doccano.utf16
+    with suppress(MedlensError, LookupError, TypeError):  # it is reported with its row
+        marked = ((row, marks) for _, row in rows if (marks := _doccano_marks(row)))
+        counting = doccano.counting_of((_text(row), marks) for row, marks in marked)
+    for place, row in rows:
         with at(place):
             try:
-                texts = list(_texts(row, reading))
+                texts = list(_texts(row, reading, counting))
             except (AttributeError, LookupError, TypeError):
                 raise MedlensError("its labels are not laid out as their format requires") from None
-        known = about(row["data"] if is_task(row) else row)
+        known = about(row["data"] if studio.is_task(row) else row)
         if "messages" in row:
             known["conversation"] = known["conversation"] or place
         yield from ((place, replace(text, **known)) for text in texts)
 
 
-def _texts(row: Row, reading: Reading) -> Iterator[Labelled]:
-    if is_task(row):
-        yield from _task(row, reading)
+def _one_annotation_each(
+    placed: Iterable[tuple[str, Row]], reading: Reading
+) -> list[tuple[str, Row]]:
+    """JSON-MIN and doccano's ZIP have a row for each annotator. The last that has spans counts."""
+    kept: dict[object, tuple[str, Row]] = {}
+    for number, (place, row) in enumerate(placed):
+        if row.get(_ANNOTATOR) == _NOBODY and not _doccano_marks(row):
+            reading.unlabelled += 1
+            continue
+        is_annotation = "id" in row and (_ANNOTATOR in row or "annotation_id" in row)
+        key = str([row["id"], row.get("text")]) if is_annotation and "spans" not in row else number
+        reading.repeated += key in kept
+        if key not in kept or _doccano_marks(row) or studio.is_minimal(row):
+            kept[key] = place, row
+    return list(kept.values())
+
+
+def _doccano_marks(row: Row) -> Any:
+    marks = next((row[name] for name in _MARKS if name in row), None)
+    is_studio = isinstance(marks, list) and not all(map(doccano.is_mark, marks))
+    return None if is_studio or "annotation_id" in row or "spans" in row else marks
+
+
+def _texts(row: Row, reading: Reading, counting: doccano.Counting) -> Iterator[Labelled]:
+    if studio.is_task(row):
+        yield from studio.task(row, _text(row["data"]), reading)
     elif "messages" in row:
         roles = [_role(message) for message in row["messages"]]
         if None in roles:
@@ -81,12 +127,13 @@ def _texts(row: Row, reading: Reading) -> Iterator[Labelled]:
             raise MedlensError('none of the patient\'s messages has "spans"')
         yield from map(_ours, messages)
     elif _role(row) in ("patient", None):
-        marks = next((row[name] for name in _MARKS if name in row), None)
-        if "spans" in row:
+        if "spans" in row and "annotation_id" not in row:
             yield _ours(row)
-        elif marks is not None or "annotation_id" in row:  # JSON-MIN omits an empty list
+        elif (marks := _doccano_marks(row)) is not None:
             text = _text(row)
-            yield reading.labelled(text, [_mark(text, mark) for mark in marks or ()])
+            yield reading.labelled(text, doccano.marks_of(text, marks, counting))
+        elif studio.is_minimal(row):
+            yield studio.minimal(row, _text(row), reading)
         else:
             raise MedlensError('has no "spans"; write "spans": [] where nothing is highlighted')
 
@@ -97,7 +144,7 @@ def _role(row: Row) -> str | None:
 
 
 def _text(row: Row) -> str:
-    if not isinstance(text := row.get(layout_of(tuple(row)).text or ""), str):
+    if not isinstance(text := row.get(layout_of(tuple(row)).text or "data"), str):
         raise MedlensError('has no "text"')
     return text
 
@@ -118,42 +165,6 @@ def _ours(row: Row) -> Labelled:
     return Labelled(text, in_order(labels), tuple(sorted(cues)) if cues or "cues" in row else None)
 
 
-def _mark(text: str, mark: Any) -> Mark:
-    if isinstance(mark, dict) and "labels" in mark:  # Label Studio counts code points
-        start, end = checked(text, mark["start"], mark["end"])
-        check_quote(text[start:end], mark.get("text"), start)
-        return Mark(start, end, mark["labels"][0])
-    if isinstance(mark, dict):
-        mark = [mark["start_offset"], mark["end_offset"], mark["label"]]
-    units = text.encode("utf-16-le", "surrogatepass")  # doccano counts as JavaScript does
-    if not 0 <= mark[0] < mark[1] <= len(units) // 2:
-        raise MedlensError(f"the span {mark[0]} to {mark[1]} is not within its text")
-    start, end = (len(units[: 2 * at].decode("utf-16-le", "surrogatepass")) for at in mark[:2])
-    return Mark(start, end, mark[2])
-
-
-def _task(task: Row, reading: Reading) -> Iterator[Labelled]:
-    """Of several annotations, the one marked as ground truth counts, or else the last."""
-    done = [each for each in task.get("annotations", ()) if not each.get("was_cancelled")]
-    if not done:
-        reading.unlabelled += 1
-        return
-    text = _text(task["data"])
-    results = max(reversed(done), key=lambda each: bool(each.get("ground_truth")))["result"]
-    statuses = {
-        result.get("id"): choice.lower()
-        for result in results
-        for choice in result.get("value", {}).get("choices", ())
-        if choice.lower() in list(Status)
-    }
-    marks = (
-        _mark(text, result["value"])._replace(status=statuses.get(result.get("id")))
-        for result in results
-        if result.get("type") == "labels"
-    )
-    yield reading.labelled(text, marks)
-
-
 def ours(texts: Sequence[Labelled]) -> Iterator[Row]:
     sizes = Counter(text.conversation for text in texts)
     for text in texts:
@@ -167,7 +178,7 @@ def ours(texts: Sequence[Labelled]) -> Iterator[Row]:
         yield row
 
 
-def doccano(text: Labelled) -> Row:
+def to_doccano(text: Labelled) -> Row:
     def units(offset: int) -> int:
         return len(text.text[:offset].encode("utf-16-le", "surrogatepass")) // 2
 
@@ -175,7 +186,7 @@ def doccano(text: Labelled) -> Row:
     return _fields(text) | {"label": marks}
 
 
-def label_studio(text: Labelled) -> Row:
+def to_label_studio(text: Labelled) -> Row:
     results = [
         {"from_name": "label", "to_name": "text", "type": "labels"}
         | {"value": {"start": start, "end": end, "text": text.text[start:end], "labels": [name]}}

@@ -20,14 +20,15 @@ _MARKED = ("picture", "needs-ocr", "damaged")  # notices of what stands on the p
 
 
 def document_of(sheets: Iterable[Sheet], flow: Flow) -> Document:
-    pages, arranger = [], _Arranger(flow)
+    pages, arranger, from_picture = [], _Arranger(flow), False
     for sheet in sheets:
         pages.append(sheet.page)
         arranger.write(sheet)
+        from_picture |= sheet.page.from_picture and bool(sheet.tokens)
     arranger.end_block()
     document = written(flow)
     structure = replace(document.structure, pages=tuple(pages))
-    return replace(document, structure=structure, from_picture=any(it.from_picture for it in pages))
+    return replace(document, structure=structure, from_picture=from_picture)
 
 
 class _Arranger:
