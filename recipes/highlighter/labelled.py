@@ -1,32 +1,22 @@
-"""All the labelled text: our stand-off labels on the corpora, our written messages, MACCROBAT."""
+"""All the labelled text: our stand-off labels on the corpora, and our written messages."""
 
 import json
-import zlib
+import sys
 from collections.abc import Iterator
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
-from medlens.text.labels import Label, Labelled, label
-from medlens.text.results import Category
-from medlens.training.messages import written_messages
+from medlens.text.labels import Labelled, label
+from medlens.training.messages import is_held_out, written_messages
+
+sys.path.append(str(Path(__file__).parents[1]))
+from gold import Gold
 
 LABELS = Path(__file__).parents[1] / "labels"
-VALIDATION_SHARE = 0.08
 
 _FILES = {"aci": "aci-notes"}  # where a corpus's file is not named as its ids begin
-_MACCROBAT = {
-    Category.PROBLEM: "Sign_symptom Disease_disorder",
-    Category.ANATOMY: "Biological_structure",
-    Category.MEDICATION: "Medication",
-    Category.DOSE: "Dosage Administration",
-    Category.PROCEDURE: "Diagnostic_procedure Therapeutic_procedure",
-    Category.MEASUREMENT: "Lab_value Distance Area Volume Mass",
-    Category.TIME: "Date Duration Frequency Time",
-    Category.BACKGROUND: "Age Sex Personal_background Occupation Weight Height Subject",
-    Category.SEVERITY: "Severity Color Shape Texture",
-    None: "Detailed_description History Family_history",  # highlighted, but of no one category
-}
 
 
 @cache
@@ -46,32 +36,13 @@ def stand_off(corpora: Path, path: Path) -> Iterator[Labelled]:
         yield Labelled(text, spans, cues, row["id"], source.get("category"))
 
 
-def maccrobat(corpora: Path) -> Iterator[Labelled]:
-    """One example a line. MACCROBAT has no status, so none is taught from it."""
-    categories = {name: ours for ours, names in _MACCROBAT.items() for name in names.split()}
-    for path in sorted((corpora / "maccrobat").glob("*.ann")):
-        spans = []
-        for line in path.read_text("utf-8").split("\n"):
-            if line.startswith("T"):
-                name, start, *_, end = line.split("\t")[1].split()
-                if name in categories:
-                    spans.append(Label(int(start), int(end), categories[name]))
-        offset = 0
-        for text in path.with_suffix(".txt").read_text("utf-8").split("\n"):
-            inside = [s for s in spans if offset <= s.start and s.end <= offset + len(text)]
-            moved = (s._replace(start=s.start - offset, end=s.end - offset) for s in inside)
-            if text.strip():
-                yield Labelled(text, tuple(sorted(moved, key=lambda span: span[:2])))
-            offset += len(text) + 1
-
-
-def split(corpora: Path) -> tuple[list[Labelled], list[Labelled]]:
-    """Our labelled messages, for training and for validation. A conversation stays whole."""
-    messages = written_messages()
+def everything(corpora: Path) -> Iterator[Labelled]:
+    yield from written_messages()
     for path in sorted(LABELS.glob("*.jsonl")):
-        messages += stand_off(corpora, path)
-    training, validation = [], []
-    for message in messages:
-        draw = zlib.crc32((message.conversation or message.text).encode()) / 2**32
-        (validation if draw < VALIDATION_SHARE else training).append(message)
-    return training, validation
+        yield from stand_off(corpora, path)
+
+
+def split(corpora: Path, gold: Gold) -> tuple[list[Labelled], list[Labelled]]:
+    """Our labelled messages, for training and held out. None is nearly a gold one."""
+    messages = [message for message in everything(corpora) if not gold.is_near(message.text)]
+    return list(filterfalse(is_held_out, messages)), list(filter(is_held_out, messages))

@@ -67,7 +67,7 @@ class Experiment:
     def __init__(self, corpora: Path, gold: Path, cache: Path) -> None:
         self.corpora, self.cache = corpora, cache
         self.gold = {name: read_labels(gold / f"highlight-{name}.jsonl") for name in PAPER}
-        self.training, self.validation = labelled.split(corpora)
+        self.training, self.validation = labelled.split(corpora, labelled.Gold(gold))
 
     @cached_property
     def terms(self) -> list[Labelled]:

@@ -18,6 +18,7 @@ def statuses(text):
         "Fever ○ Yes ● No ○ Not sure\nAsthma ● Yes ○ No ○ Not sure",
         "Symptom | Yes | No\nFever | | X\nAsthma | X |\nRash | |",
         "Symptom\tNo\tYes\nFever\tx\t\nAsthma\t\tx",
+        "| | Yes | No |\n|---|---|---|\n| Fever | ☐ | ☒ |\n| Asthma | ☒ | ☐ |",
         "Symptom,Yes,No\nFever,,X\nAsthma,X,",
         "Symptom | Yes | No | Illness | Yes | No\nFever | | X | Asthma | X |",
         "          Yes   No\nFever           X\nAsthma     X",

@@ -1,6 +1,7 @@
 """Runs a trained bidirectional LSTM in ONNX Runtime."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -18,7 +19,11 @@ Floats = NDArray[np.float32]
 # A long text is read in overlapping windows, which keeps memory flat and lets them share a batch.
 WINDOW = 512
 MARGIN = 40
-_BATCH_ROWS = 8  # more is no faster: the working set leaves the processor's cache
+_BATCH_ROWS = 32
+_BATCH_TOKENS = 2048  # more is no faster: the working set leaves the processor's cache
+_MOST_PADDING = 1.06  # a batch's longest window, over its shortest
+
+_Window = tuple[Sequence[str], int, int, int]
 
 
 class Network:
@@ -47,8 +52,7 @@ class Network:
         """One row for each token of each text, in order."""
         windows = sorted(_windows(texts), key=lambda window: len(window[0]))
         logits = np.empty((sum(map(len, texts)), self.outputs), np.float32)
-        for first in range(0, len(windows), _BATCH_ROWS):
-            batch = windows[first : first + _BATCH_ROWS]
+        for batch in _of_like_length(windows):
             output = self._run([window[0] for window in batch])
             for column, (_, skip, keep, row) in enumerate(batch):
                 logits[row : row + keep] = output[skip : skip + keep, column]
@@ -83,7 +87,17 @@ def session_of(graph: bytes) -> Any:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def _windows(texts: Sequence[Sequence[str]]) -> Iterator[tuple[Sequence[str], int, int, int]]:
+def _of_like_length(windows: list[_Window]) -> Iterator[list[_Window]]:
+    """Batches of windows, which come shortest first."""
+    lengths, first = [len(window[0]) for window in windows], 0
+    while first < len(windows):
+        most = min(_BATCH_ROWS, _BATCH_TOKENS // lengths[first])
+        stop = min(first + most, bisect_right(lengths, lengths[first] * _MOST_PADDING + 1))
+        yield windows[first:stop]
+        first = stop
+
+
+def _windows(texts: Sequence[Sequence[str]]) -> Iterator[_Window]:
     """Each window's tokens, how many to skip and then keep, and the first kept one's row."""
     row = 0
     for tokens in texts:

@@ -48,7 +48,7 @@ _ENDS_LABEL = re.compile(r"[.!?] (?=[A-Z])")
 _CELL_MARK = re.compile(rf"{_TICKED}|{_FILLED}|[xX✗✘×*+•]|(?i:checked|ticked)")
 _CELL_BLANK = re.compile(rf"(?:{_EMPTY}|{_HOLLOW}|[-–—_.])?")
 _SPACED_CELL = re.compile(rf"{_TICKED}|{_EMPTY}|\S+(?: (?![xX](?: |$)|(?i:yes|no)\b)[^\W_]\S*)*")
-_ASCII_SIGNS = re.compile(r"[\[_|\t]|\([ xX*]")
+_OPENS_BOX = re.compile(r"[\[(_\u2200-\U0001f5ff]")  # a quick test, which most texts fail
 _HEADS = re.compile(
     r"(?i:\b(?:yes|y|present)\W+(?:no|n|absent)|\b(?:no|n|absent)\W+(?:yes|y|present))\b"
 )
@@ -64,13 +64,12 @@ class _Cell(NamedTuple):
 
 def answers(text: str) -> list[Answer]:
     """In the order of their labels. `text` has been through `typography.repaired`."""
-    if text.isascii() and "\n" not in text and "\r" not in text and not _ASCII_SIGNS.search(text):
-        return []
-    found = list(_in_columns(text)) if _HEADS.search(text) else []
-    if _BOXES.search(text):
+    has_lines = "\n" in text or "\r" in text
+    found = list(_in_columns(text)) if has_lines and _HEADS.search(text) else []
+    if _OPENS_BOX.search(text) and _BOXES.search(text):
         found += _in_options(_without(text, found))
         found += _in_boxes(_without(text, found), is_filled_in=bool(_ANY_TICK.search(text)))
-    if not any(answer.said != Said.NOTHING for answer in found) and not _ANY_TICK.search(text):
+    if {answer.said for answer in found} == {Said.NOTHING} and not _ANY_TICK.search(text):
         # With no tick at all, the ticks may have been lost, or the boxes may be bullets.
         found = [answer._replace(said=Said.UNSURE) for answer in found]
     return sorted(found, key=lambda answer: answer.start)

@@ -32,6 +32,7 @@ _KINDS = rf"""
       (?<=\d)(?i:mc?g|ml|g)(?=(?i:[btq]id|p[or]|q[dh\d]|daily))  # 500mgBID
     | [A-Za-z]++(?=[ ,])                                  # most words, and quickly
     | (?i:https?://|www\.){_PATH}
+    | (?i:eg|ie)\.(?=[ ,])
     | [A-Za-z](?:\.[A-Za-z](?!{_ALNUM}))++\.?             # p.o.  t.i.d.
     | [A-Za-z](?:/[A-Za-z](?!{_ALNUM}))++                 # s/p  n/v/d
     | \d++(?:[.,/:]\d++)*+                                # 102.4  152/98; a unit is its own word
@@ -44,8 +45,9 @@ _KINDS = rf"""
     | [\U0001f1e6-\U0001f1ff]{{2}}                        # a flag
     | [^\s{_INVISIBLE}](?:[{_MARKS}\U0001f3fb-\U0001f3ff]|\u200d[^\w\s])*+
 """
-_TOKEN = re.compile(f"({_KINDS})", re.VERBOSE)
+_TOKEN = re.compile(f"(?![ ])({_KINDS})", re.VERBOSE)  # at a space, no kind need be tried
 _IS_URL = re.compile(rf"https?://|www\.|.+?{_DOMAIN}(?:/|$)")
+_SPELLINGS = {"eg.": "e.g.", "e.g": "e.g.", "ie.": "i.e.", "i.e": "i.e.", "": "-"}
 _PLAIN = str.maketrans(
     dict.fromkeys("‐‑‒–—―−", "-")
     | dict.fromkeys("‘’`´", "'")
@@ -78,7 +80,7 @@ def tokens_of_repaired(text: str) -> Tokens:
 @cache
 def _padded_token() -> re.Pattern[str]:
     """With the padding before it, so that the token "<" covers all of "&lt;"."""
-    return re.compile(f"((?:(?<!{PADDING}){PADDING}++)?(?:{_KINDS}))", re.VERBOSE)
+    return re.compile(f"(?![ ])((?:(?<!{PADDING}){PADDING}++)?(?:{_KINDS}))", re.VERBOSE)
 
 
 def normalize(token: str) -> str:
@@ -92,7 +94,7 @@ def normalize(token: str) -> str:
             return f"0{token}"
         return "?" if "?" in token else "."
     form = unicodedata.normalize("NFKC", token.translate(_PLAIN)).lower().strip()
-    return URL if _IS_URL.match(form) else form or "-"
+    return URL if _IS_URL.match(form) else _SPELLINGS.get(form, form)
 
 
 def is_word(token: str) -> bool:

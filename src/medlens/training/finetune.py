@@ -62,7 +62,7 @@ def finetune(
     own = [example_of(text) for text in _without_default_statuses(texts)]
     size = sum(len(example.forms) for example in own)
     epochs = max(EPOCHS, min(5 * EPOCHS, FEWEST_STEPS * BATCH_TOKENS // (2 * size + 1)))
-    examples = _completed(own, base.network) * epochs + _replay(size * epochs, base.network, seed)
+    examples = completed(own, base.network) * epochs + _replay(size * epochs, base.network, seed)
     tagger = tuned(
         load_tagger(start or SHIPPED),
         examples,
@@ -93,13 +93,13 @@ def _replay(tokens: int, network: Network, seed: int) -> list[Example]:
     messages = written_messages()
     random.Random(seed).shuffle(messages)
     blank = [Example(forms, targets * np.nan) for forms, targets in map(example_of, messages)]
-    examples = _completed(blank, network)
+    examples = completed(blank, network)
     examples *= 1 + tokens // sum(len(example.forms) for example in examples)
     totals = accumulate(len(example.forms) for example in examples)
     return [example for example, total in zip(examples, totals, strict=True) if total <= tokens]
 
 
-def _completed(examples: Sequence[Example], network: Network) -> list[Example]:
+def completed(examples: Sequence[Example], network: Network) -> list[Example]:
     """Where the labels do not say, the model is held to what it said before."""
     logits = torch.from_numpy(network.logits([example.forms for example in examples]))
     said = logits.sigmoid()

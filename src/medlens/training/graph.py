@@ -1,4 +1,4 @@
-"""A trained tagger as an ONNX graph that computes in bytes, with fixed scales.
+"""A trained tagger as an ONNX graph in int8, with fixed scales.
 
 ONNX Runtime's fast LSTM quantises its input and state by the range that it finds in the batch, so
 a text's scores would depend on its neighbours. Two extra inputs and two extra cells that always

@@ -14,6 +14,6 @@ def is_held_out(message: Labelled) -> bool:
     return zlib.crc32((message.conversation or message.text).encode()) / 2**32 < HELD_OUT_SHARE
 
 
-def written_messages() -> list[Labelled]:
-    files = sorted(FOLDER.glob("*.txt"))
+def written_messages(file_name: str = "*") -> list[Labelled]:
+    files = sorted(FOLDER.glob(f"{file_name}.txt"))
     return [from_inline(line) for file in files for line in file.read_text("utf-8").splitlines()]

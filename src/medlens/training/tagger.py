@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from medlens.highlighting import outputs
 from medlens.highlighting.vocabulary import MOST_PIECES, pieces_of
 
-HIDDEN_CEILING = 6.0  # of ReLU6, whose fixed range lets the hidden layer run in bytes
+HIDDEN_CEILING = 6.0  # of ReLU6, whose fixed range lets the hidden layer run in int8
 
 
 @dataclass(frozen=True)
