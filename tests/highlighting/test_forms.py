@@ -20,7 +20,7 @@ def statuses(text):
         "Symptom\tNo\tYes\nFever\tx\t\nAsthma\t\tx",
         "| | Yes | No |\n|---|---|---|\n| Fever | ☐ | ☒ |\n| Asthma | ☒ | ☐ |",
         "Symptom,Yes,No\nFever,,X\nAsthma,X,",
-        "Symptom | Yes | No | Illness | Yes | No\nFever | | X | Asthma | X |",
+        "Symptom | Yes | No | Symptom | Yes | No\nFever | | X | Asthma | X |",
         "          Yes   No\nFever           X\nAsthma     X",
     ],
 )

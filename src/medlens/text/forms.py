@@ -226,7 +226,9 @@ def _is_mark(cell: _Cell, heading: Said | None) -> bool:
 def _in_spaced_row(heads: list[_Cell], shift: int, cells: list[_Cell]) -> Iterator[Answer]:
     """Columns lined up with spaces. `shift` is from the start of their line to that of this one."""
     marks = [cell for cell in cells if _CELL_MARK.fullmatch(cell.text) and cell.text not in "*•+"]
-    words = [cell for cell in cells if _LETTER.search(cell.text) and cell not in marks]
+    words = [
+        cell for cell in cells if _LETTER.search(cell.text) and not _CELL_MARK.fullmatch(cell.text)
+    ]
     if not (marks and words) or words[0].start < marks[0].start < words[-1].start:
         return  # no mark, or one inside a sentence: "cough x 3 days"
     place = marks[0].start - shift
