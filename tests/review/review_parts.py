@@ -3,12 +3,13 @@
 import json
 import urllib.error
 import urllib.request
+from uuid import uuid4
 
 import medlens
 from medlens import Document
-from medlens.review import Workspace, agreement
+from medlens.review import Workspace, agreement, in_place, records, rulings
 from medlens.review.desk import Desk
-from medlens.review.records import Choice, Job, Kind, State
+from medlens.review.records import Choice, Job, Kind, State, Step
 from medlens.text.labels import from_inline
 
 EXPLAINER = medlens.Explainer()
@@ -21,16 +22,45 @@ def workspace_of(folder, *texts, share=1):
     return workspace
 
 
+def link_for(workspace, name):
+    with workspace.reading() as db:
+        is_known = records.find_reviewer(db, name) is not None
+    return workspace.invite(name, replace=is_known)
+
+
 def desk_of(workspace, name, job=Job.EXPLAIN):
-    return Desk(workspace, workspace.reviewer(workspace.invite(name)), job)
+    return Desk(workspace, workspace.reviewer(link_for(workspace, name)), job)
+
+
+def step(desk, number):
+    """From the version that is stored now."""
+    return Step(desk.open(number)[1].version, uuid4().hex)
+
+
+def mark(desk, number, state):
+    return desk.mark(number, step(desk, number), state)
+
+
+def shown(workspace, text, word, **options):
+    """The first wording that a patient is shown."""
+    explainer = medlens.Explainer(in_place(workspace.folder)[1])
+    term = explainer.look_up(text, text.index(word), **options)
+    return term.suggestions[0].text if term and term.suggestions else None
+
+
+def rows_of(workspace):
+    with workspace.reading() as db:
+        return rulings.wording_rows(db)
 
 
 def highlight(workspace, name, number, inline):
     """Label a document as in the inline form, and finish it."""
     desk = desk_of(workspace, name, Job.HIGHLIGHT)
     desk.take(number)
-    desk.change_spans(number, desk.open(number)[1].spans, from_inline(inline).spans)
-    desk.mark(number, State.FINISHED)
+    desk.change_spans(
+        number, step(desk, number), desk.open(number)[1].spans, from_inline(inline).spans
+    )
+    mark(desk, number, State.FINISHED)
 
 
 def answer(workspace, name, number, answers, finish=True, explainer=EXPLAINER):
@@ -38,7 +68,7 @@ def answer(workspace, name, number, answers, finish=True, explainer=EXPLAINER):
     desk = desk_of(workspace, name)
     desk.take(number)
     for word, given in answers.items():
-        document, review = desk.open(number)
+        document, _ = desk.open(number)
         place = desk.place(number, document.text.index(word), explainer)
         if isinstance(given, int):
             choice = Choice(Kind.CANDIDATE, place.candidates[given].text)
@@ -46,18 +76,18 @@ def answer(workspace, name, number, answers, finish=True, explainer=EXPLAINER):
             choice = Choice(given)
         else:
             choice = Choice(Kind.OTHER, *([given] if isinstance(given, str) else given))
-        desk.choose(number, place, choice, dict(review.choices).get(place))
+        desk.choose(number, step(desk, number), place, choice)
     if finish:
-        desk.mark(number, State.FINISHED)
+        mark(desk, number, State.FINISHED)
 
 
 def settle(workspace, text):
     """Settle each disagreement that has this option."""
     report = agreement.report(workspace)
     found = [
-        agreement.settle(workspace, each["name"], number)
+        rulings.settle(workspace, [rulings.Decision(each["name"], number)])
         for job in report.values()
-        for each in job["disagreements"]
+        for each in job["disagreements"] + job.get("inherited", [])
         for number, option in enumerate(each["options"], 1)
         if option["text"] == text
     ]
@@ -67,6 +97,12 @@ def settle(workspace, text):
 class Client:
     def __init__(self, server, secret):
         self._url, self._secret = f"{server.url}/review/api/", secret
+
+    def change(self, path, body):
+        """Send a change that is made on the version stored now."""
+        job, document, *_ = path.split("/")
+        version = self(f"{job}/{document}/answers")[1].get("version", "")
+        return self(path, body | {"on": version, "makes": uuid4().hex})
 
     def __call__(self, path, body=None):
         """The status, and the reply."""

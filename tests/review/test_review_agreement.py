@@ -9,9 +9,10 @@ import medlens
 from medlens import Document, MedlensError, Message
 from medlens.cli import main
 from medlens.documents.labels import FORMATS, read_labels
-from medlens.review import agreement, export
+from medlens.review import agreement, export, rulings
 from medlens.review.learning import learn
 from medlens.review.records import Conflict, Kind
+from medlens.review.rulings import Decision
 from medlens.text.labels import from_inline, to_inline
 
 NOTE = "Had syncope and dyspnea with zorbitis and edema"
@@ -78,13 +79,13 @@ def test_a_settlement_lapses_when_the_answers_change(tmp_path):
     highlight(workspace, "B", 1, "a bad [cough|problem]")
     (seen,) = agreement.report(workspace)["highlights"]["disagreements"]
     with pytest.raises(MedlensError, match="from 1 to 3"):
-        agreement.settle(workspace, seen["name"], 0)
-    agreement.settle(workspace, seen["name"], 1)
+        rulings.settle(workspace, [Decision(seen["name"], 0)])
+    rulings.settle(workspace, [Decision(seen["name"], 1)])
     highlight(workspace, "B", 1, "a [bad|severity] [cough|problem]")
     (now,) = agreement.report(workspace)["highlights"]["disagreements"]
     assert now["standing"] == "disputed"
     with pytest.raises(Conflict):
-        agreement.settle(workspace, seen["name"], 1)
+        rulings.settle(workspace, [Decision(seen["name"], 1)])
 
 
 def test_phrases_labelled_one_way_here_and_another_there_are_listed(tmp_path):
@@ -132,6 +133,25 @@ def test_the_export_is_the_note_with_the_choices_in_it(tmp_path):
         export.notes(workspace, path)
     export.notes(workspace, path := tmp_path / "notes.txt")
     assert path.read_text().splitlines()[1] == reviewed
+
+
+@pytest.mark.parametrize("write", [export.notes, export.highlights])
+def test_an_export_is_not_given_the_name_of_another_format(tmp_path, write):
+    workspace = workspace_of(tmp_path, NOTE)
+    answer(workspace, "A", 1, {"syncope": 0})
+    highlight(workspace, "A", 1, "Had [syncope|problem]")
+    with pytest.raises(MedlensError, match="`export answers` writes a workbook"):
+        write(workspace, tmp_path / "x.XLSX")
+    assert not (tmp_path / "x.XLSX").exists()
+
+
+def test_the_glossary_export_holds_only_what_was_chosen(tmp_path):
+    workspace = workspace_of(tmp_path, NOTE)
+    answer(workspace, "A", 1, {"syncope": "passing out"})
+    settle(workspace, "passing out")
+    learn(workspace)
+    export.glossary(workspace, path := tmp_path / "glossary.xlsx", "en")
+    assert [entry.wordings for entry in medlens.read_glossary(path)] == [("passing out",)]
 
 
 def test_text_in_a_spreadsheet_stays_text(tmp_path):

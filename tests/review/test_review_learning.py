@@ -2,16 +2,17 @@ import json
 from dataclasses import replace
 
 import pytest
-from review_parts import EXPLAINER, answer, desk_of, highlight, settle, workspace_of
+from review_parts import EXPLAINER, answer, desk_of, highlight, mark, settle, shown, workspace_of
 
 import medlens
 from medlens import Document, Entry, Explainer, MedlensError
 from medlens.cli import main
+from medlens.papers.lay_words.candidates import Suggester
 from medlens.review import in_place, records
 from medlens.review.learning import is_held_out, learn
 from medlens.review.places import place_at
 from medlens.review.queue import Lesson, Queue, in_order
-from medlens.review.records import Job, Kind, State
+from medlens.review.records import Job, State
 from medlens.text.labels import from_inline
 from medlens.training import finetune
 
@@ -19,51 +20,8 @@ SCLEROSIS = "Relapsing remitting MS with demyelinating lesions on MRI, sees neur
 STENOSIS = "Echo shows rheumatic valve disease with moderate MS and mitral regurgitation."
 
 
-def shown(workspace, text, word, **options):
-    """The first wording that a patient is shown."""
-    explainer = Explainer(in_place(workspace.folder)[1])
-    term = explainer.look_up(text, text.index(word), **options)
-    return term.suggestions[0].text if term and term.suggestions else None
-
-
 def offered(text, word):
     return [each.text for each in place_at(text, text.index(word), EXPLAINER).candidates]
-
-
-def test_a_wording_reaches_patients_once_it_is_accepted_and_leaves_once_it_is_disputed(tmp_path):
-    workspace = workspace_of(tmp_path, "Had syncope.", "More Syncope today.")
-    usual, second = offered("syncope", "syncope")[:2]
-    answer(workspace, "A", 1, {"syncope": 1}, finish=False)
-    assert learn(workspace)["unfinished"] == 1
-    answer(workspace, "A", 1, {})
-    answer(workspace, "B", 1, {"syncope": Kind.UNKNOWN})
-    assert shown(workspace, "syncope", "syncope") == usual
-    learn(workspace)
-    assert shown(workspace, "syncope", "syncope") == second
-
-    answer(workspace, "B", 2, {"Syncope": Kind.ORIGINAL})
-    assert shown(workspace, "syncope", "syncope") == usual
-    assert learn(workspace)["glossary"]["disputed"] == 1
-    settle(workspace, second)
-    learn(workspace)
-    assert shown(workspace, "syncope", "syncope") == second
-    answer(workspace, "C", 2, {"Syncope": 0})
-    assert shown(workspace, "syncope", "syncope") == usual
-
-
-def test_a_typed_wording_needs_a_lead_however_many_typed_it(tmp_path):
-    workspace = workspace_of(tmp_path, "Has zorbitis.")
-    for name in "AB":
-        answer(workspace, name, 1, {"zorbitis": " a sore  zorb"})
-    assert learn(workspace)["glossary"]["unapproved"] == 1
-    assert in_place(workspace.folder) == (None, [])
-    settle(workspace, "a sore zorb")
-    learn(workspace)
-    assert shown(workspace, "Old Zorbitis 5 mg", "Zorbitis") == "a sore zorb"
-    for name in "AB":  # approval does not pass to whatever replaces the wording
-        answer(workspace, name, 1, {"zorbitis": "nothing serious"})
-    learn(workspace)
-    assert in_place(workspace.folder) == (None, [])
 
 
 @pytest.mark.parametrize("wording", ["-", " ", "a; b", "a\u202eb", "long " * 50])
@@ -92,8 +50,10 @@ def test_a_wording_that_would_displace_another_meaning_is_withheld(tmp_path):
     workspace = workspace_of(tmp_path, "Known ZQX.")
     explainer = Explainer([Entry(("ZQX",), ("sore zorb",), "zorbitis")])
     answer(workspace, "A", 1, {"ZQX": 0}, explainer=explainer)
+    settle(workspace, "sore zorb")
     other = [Entry(("ZQX",), ("one thing",), "first"), Entry(("ZQX",), ("another",), "second")]
-    assert learn(workspace, glossary=other)["glossary"]["withheld"] == 1
+    (withheld,) = learn(workspace, glossary=other)["glossary"]["withheld_terms"]
+    assert (withheld["term"], "another meaning" in withheld["why"]) == ("ZQX", True)
     assert in_place(workspace.folder) == (None, [])
 
 
@@ -115,6 +75,7 @@ def test_the_glossary_and_the_ranker_are_measured_on_documents_held_out(tmp_path
         held_out = [it.id for it in records.documents(db) if is_held_out(it)]
     for number in range(1, 31):
         answer(workspace, "A", number, {"syncope": 1})
+    settle(workspace, offered("syncope", "syncope")[1])
     report = learn(workspace)
     for part in (report["glossary"], report["ranker"]):
         assert (part["before"], part["after"]) == ({"first": 0}, {"first": 1})
@@ -180,8 +141,24 @@ def test_terms_that_are_frequent_and_unexplained_come_first(tmp_path):
     first = queue.next(desk)
     assert first >= 4
     answer(desk.workspace, "A", first, {"zorbitis": "a sore zorb"})
-    rest = list(iter(lambda: queue.next(desk), None))
+    rest = [mark(desk, it, State.SKIPPED).document for it in iter(lambda: queue.next(desk), None)]
     assert (rest[0], rest[-1], len(rest)) == (3, 1, 5)
+
+
+def test_a_reviewer_with_a_document_in_progress_is_given_no_other(tmp_path):
+    desk, queue = desk_of(workspace_of(tmp_path, "one", "two"), "A"), Queue(EXPLAINER, None)
+    assert queue.next(desk) == queue.next(desk)
+    assert desk.overview()["waiting"] == 1
+
+
+def test_the_sense_that_was_read_comes_first_whatever_the_ranker_says():
+    class Contrary:
+        def score(self, candidate):
+            return candidate.place
+
+    explainer = Explainer(suggester=Suggester(ranker=Contrary()))
+    place = place_at(STENOSIS, STENOSIS.index("MS"), explainer)
+    assert place.candidates[0].expansion == place.read_as == "mitral stenosis"
 
 
 def test_a_shared_document_goes_to_everyone_and_any_other_to_one(tmp_path):
@@ -192,7 +169,7 @@ def test_a_shared_document_goes_to_everyone_and_any_other_to_one(tmp_path):
         for desk, taken in desks.items():
             if number := queue.next(desk, assisted=desk.reviewer.name == "A"):
                 taken.add(number)
-                assert bool(desk.mark(number, State.FINISHED).spans) == (desk.reviewer.name == "A")
+                assert bool(mark(desk, number, State.FINISHED).spans) == (desk.reviewer.name == "A")
     shared = {row["document"] for row in workspace.listing() if row["shared"]}
     assert set.intersection(*desks.values()) == shared
     assert sum(map(len, desks.values())) == 10 + 2 * len(shared)

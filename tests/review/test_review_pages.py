@@ -6,7 +6,8 @@ from review_parts import answer, desk_of, highlight, workspace_of
 
 from medlens import Document, Message
 from medlens.cli import main
-from medlens.review import records
+from medlens.review import in_place, records
+from medlens.review.learning import learn
 from medlens.review.records import Job
 
 PHONE = {"viewport": {"width": 320, "height": 640}, "color_scheme": "dark", "has_touch": True}
@@ -32,13 +33,20 @@ def begin(page, server, secret, job, blank=False):
     expect(page.locator("#text :focus")).to_be_visible()
 
 
+def second_window(page, server, secret):
+    """One that never looks for changes by itself, so that it stays stale."""
+    page.add_init_script("window.setInterval = () => {}")
+    page.goto(f"{server.url}/review#key={secret}")
+    expect(page.locator("#text :focus")).to_be_visible()
+
+
 def word(page, text):
     return page.locator("#text").get_by_role("button", name=text, exact=True).first
 
 
 def open_word(page, text):
     word(page, text).click()
-    expect(page.locator("#tools:not([inert]) h2")).to_have_text(text)
+    expect(page.locator("#tools:has([aria-busy=false]) h2")).to_have_text(text)
 
 
 def press(page, *keys):
@@ -91,7 +99,7 @@ def test_the_whole_loop(tmp_path, serve, new_page, capsys, check_accessible):
     review("learn")
     expect(reader_shows()).not_to_contain_text("sore")
     lead.get_by_role("button", name="a sore zorb").click()
-    expect(lead.get_by_text("Settled", exact=True)).to_be_visible()
+    expect(lead.get_by_text("Approved", exact=True)).to_be_visible()
     check_accessible(lead)
     assert "Glossary: put in place" in review("learn")
     expect(reader_shows()).to_contain_text("a sore zorb")
@@ -147,7 +155,7 @@ def test_lay_words_by_keyboard(served, page, check_accessible):
 
     def go(key, text):
         press(page, key)
-        expect(page.locator("#tools:not([inert]) h2")).to_have_text(text)
+        expect(page.locator("#tools:has([aria-busy=false]) h2")).to_have_text(text)
 
     go("Enter", "Had")
     press(page, "o")
@@ -177,7 +185,7 @@ def test_lay_words_by_keyboard(served, page, check_accessible):
     press(page, "Home", "ArrowRight")
     go("Enter", "syncope")
     press(page, "u", "t")
-    page.keyboard.type(second.upper())  # which is on the list, and so needs no approval
+    page.keyboard.type(second.upper())  # which is on the list
     press(page, "Enter")
     assert stored(page, workspace, Job.EXPLAIN) == answers
     press(page, "Control+z")
@@ -188,18 +196,18 @@ def test_two_tabs_and_a_failed_save(served, new_page, check_accessible):
     workspace, server = served("one two three")
     secret, first, second = workspace.invite("A"), new_page(), new_page()
     begin(first, server, secret, "Highlights", blank=True)
-    second.goto(f"{server.url}/review#key={secret}")
-    expect(word(second, "one")).to_be_focused()
+    second_window(second, server, secret)
     press(first, "1")
     expect(first.locator("#saving")).to_have_text("Saved")
     press(second, "8")
-    expect(second.get_by_role("alert")).to_contain_text("Not saved: those words were changed")
+    expect(second.get_by_role("alert")).to_contain_text("Not saved: this document was changed")
     expect(second.locator("mark small")).to_have_text("problem")
     press(second, "ArrowRight", "3")
     assert len(stored(second, workspace, Job.HIGHLIGHT)) == 2
 
     limits = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, limits[1]))
+    expect(first.locator("mark")).to_have_count(2)  # it follows the other window unasked
     press(first, "End", "4", "u", "Control+Enter")
     expect(first.get_by_role("alert")).to_contain_text("Not saved: the disk is full")
     expect(first.locator("#saving")).to_have_text("Not saved")
@@ -214,6 +222,134 @@ def test_two_tabs_and_a_failed_save(served, new_page, check_accessible):
     server.stop()
     press(second, "Delete")
     expect(second.get_by_role("alert")).to_contain_text("Not saved: the server cannot be reached")
+
+
+def test_a_stale_window_undoes_nothing_that_the_other_saved(served, new_page):
+    workspace, server = served("one two three")
+    secret, first, second = workspace.invite("A"), new_page(), new_page()
+    begin(first, server, secret, "Highlights", blank=True)
+    press(first, "1")
+    assert len(stored(first, workspace, Job.HIGHLIGHT)) == 1
+    second_window(second, server, secret)
+    press(first, "Delete")
+    assert stored(first, workspace, Job.HIGHLIGHT) == []
+    press(second, "a", "Delete")
+    expect(second.get_by_role("alert")).to_contain_text("changed in another window")
+    expect(second.locator("mark")).to_have_count(0)
+    expect(second.locator("#saving")).to_have_text("Not saved")
+
+    press(first, "Control+Enter")
+    expect(first.get_by_text("Nothing is waiting")).to_be_visible()
+    second.get_by_role("button", name="Skip").click()
+    expect(second.locator("#state")).to_have_text("Finished")
+    assert stored(first, workspace, Job.HIGHLIGHT) == []
+    assert workspace.status()["jobs"]["highlight"]["finished"] == 1
+
+
+def test_text_leaves_the_page_with_its_document_or_its_reviewer(served, page):
+    workspace, server = served("quokka one", "quokka two")
+    begin(page, server, workspace.invite("A"), "Highlights", blank=True)
+    number, text = int(page.url.rpartition("/")[2]), page.locator("#text").text_content()
+    workspace.delete([number])
+    press(page, "1")
+    expect(page.get_by_role("alert")).to_contain_text("was deleted")
+    page.get_by_role("button", name="Start reviewing").click()
+    expect(page.locator("#text")).to_contain_text("quokka")
+    assert text not in page.locator("body").text_content()
+    workspace.revoke("A")
+    expect(page.get_by_text("This page needs your own link")).to_be_visible()
+    assert "quokka" not in page.content()
+
+
+def test_what_is_typed_is_saved_before_its_sense_and_whatever_the_latency(served, page):
+    workspace, server = served("The MS here is zorbitis.")
+    begin(page, server, workspace.invite("A"), "Lay words")
+    held = []
+    page.route("**/words/*", lambda route: held.append(route), times=1)
+    word(page, "MS").click()
+    page.keyboard.type("tno")
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    expect(page.get_by_label("Its meaning here")).to_be_visible()
+    page.keyboard.type("t 1 out; ok")
+    typed = ("MS", "other", "not 1 out, ok")
+    assert stored(page, workspace, Job.EXPLAIN) == [(*typed, "")]
+
+    page.reload()
+    expect(page.locator(".gloss")).to_have_text("not 1 out, ok: which meaning?")
+    press(page, "Control+Enter")
+    expect(page.get_by_label("Its meaning here")).to_be_focused()
+    page.get_by_label("Its meaning here").select_option("mitral stenosis")
+    word(page, "zorbitis").click()
+    page.keyboard.type("tsore")
+    page.get_by_role("link", name="Highlights").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Highlights")
+    assert stored(page, workspace, Job.EXPLAIN) == [
+        (*typed, "mitral stenosis"),
+        ("zorbitis", "other", "sore", ""),
+    ]
+
+
+def test_after_an_outage_the_page_shows_what_was_saved(served, page):
+    workspace, server = served("one two three")
+    begin(page, server, workspace.invite("A"), "Highlights", blank=True)
+    page.route("**/spans", lambda route: route.abort())
+    press(page, "1")
+    expect(page.locator("#saving")).to_have_text("Not saved")
+    for job in ("Lay words", "Highlights"):
+        page.get_by_role("link", name=job).click()
+        expect(page.get_by_role("heading", level=1)).to_have_text(job)
+    page.route("**/highlight/1", lambda route: route.abort(), times=1)
+    page.unroute("**/spans")
+    expect(page.locator("mark")).to_have_count(1)
+    expect(page.get_by_role("alert")).to_be_empty()
+    assert stored(page, workspace, Job.HIGHLIGHT) == [("one", "problem", "present")]
+
+
+def test_shift_extends_a_span_on_either_side(served, page):
+    workspace, server = served("a very sore left knee today")
+    begin(page, server, workspace.invite("A"), "Highlights", blank=True)
+    word(page, "sore").drag_to(word(page, "knee"))
+    press(page, "1", "Shift+ArrowLeft")
+    expect(page.locator(".chosen")).to_have_text("“very sore left knee”")
+    word(page, "sore").click()
+    press(page, "Shift+ArrowRight", "1")
+    assert stored(page, workspace, Job.HIGHLIGHT)[0][0] == "sore left knee today"
+    word(page, "a").click(modifiers=["Shift"])
+    expect(page.locator(".chosen")).to_have_text("“a very sore left knee today”")
+
+
+def test_a_reopened_document_reserves_no_other_and_opens_in_a_new_tab(served, page):
+    workspace, server = served("one", "two", "three")
+    highlight(workspace, "A", 1, "one")
+    begin(page, server, workspace.invite("A", replace=True), "Highlights")
+    in_progress = page.locator("#title").text_content()
+    page.get_by_role("link", name="Document 1").click()
+    expect(page.locator("#title")).to_have_text("Document 1")
+    page.get_by_role("button", name="Finish").click()
+    expect(page.locator("#title")).to_have_text(in_progress)
+    expect(page.locator("#progress")).to_have_text("1 finished, 1 waiting")
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Document 1").click(modifiers=["Control"])
+    expect(opened.value.locator("#title")).to_have_text("Document 1")
+
+
+def test_a_lead_approves_and_withdraws_wordings_together(served, page, check_accessible):
+    workspace, server = served("Had syncope, dyspnea and edema.")
+    answer(workspace, "A", 1, {"syncope": 0, "dyspnea": "puffing", "edema": "puffiness"})
+    answer(workspace, "B", 1, {"edema": 0})
+    page.goto(f"{server.url}/review#key={workspace.invite('Lead', lead=True)}")
+    page.get_by_label("Select all shown").check()
+    page.get_by_role("button", name="Approve 2 wordings").click()
+    expect(page.get_by_text("Approved", exact=True)).to_have_count(2)
+    learn(workspace)
+    expect(page.get_by_text("Live", exact=True)).to_have_count(2)
+    check_accessible(page)
+    page.get_by_label("Select all shown").check()
+    page.get_by_role("button", name="Withdraw 3 wordings").click()
+    expect(page.get_by_text("Withdrawn", exact=True)).to_have_count(3)
+    assert in_place(workspace.folder)[1] == []
 
 
 def test_every_view_fits_a_phone_and_is_accessible(served, new_page, check_accessible):
@@ -234,7 +370,7 @@ def test_every_view_fits_a_phone_and_is_accessible(served, new_page, check_acces
     page.goto(f"{server.url}/review")
     expect(page.get_by_text("This page needs your own link")).to_be_visible()
     check()
-    begin(page, server, workspace.invite("C"), "Highlights")
+    begin(page, server, workspace.invite("C", replace=True), "Highlights")
     word(page, "since").tap()
     page.get_by_role("button", name="Add the word before").tap()
     expect(page.locator(".chosen")).to_contain_text("fever since")

@@ -6,11 +6,12 @@ from contextlib import suppress
 from http.client import HTTPException
 
 import pytest
-from review_parts import Client, workspace_of
+from review_parts import Client, link_for, workspace_of
 
 from medlens.review import database
 
 WORDS = "word " * 2000
+FIRST = {"on": "", "makes": "1"}
 
 
 def span(place, category="problem"):
@@ -18,7 +19,7 @@ def span(place, category="problem"):
 
 
 def at_work(server, workspace, name, job="highlight"):
-    client = Client(server, workspace.invite(name))
+    client = Client(server, link_for(workspace, name))
     assert client(f"{job}/next", {}) == (200, {"document": 1})
     return client
 
@@ -33,13 +34,14 @@ def test_each_sees_and_changes_only_their_own(tmp_path, serve):
     server = serve("--workspace", workspace.folder)
     first = at_work(server, workspace, "A", "explain")
     choice = {"choice": {"kind": "other", "wording": "a sore zorb"}}
-    assert first("explain/1/words/5", choice)[0] == 200
+    assert first.change("explain/1/words/5", choice)[0] == 200
     requests = {
         "explain/1": None,
         "explain/1/words/5": None,
-        "explain/1/words/6": choice,
-        "explain/1/state": {"state": "finished"},
-        "highlight/1/spans": {"add": [span(0)]},
+        "explain/1/answers": None,
+        "explain/1/words/6": choice | FIRST,
+        "explain/1/state": {"state": "finished"} | FIRST,
+        "highlight/1/spans": {"add": [span(0)]} | FIRST,
     }
     revoked = workspace.invite("Gone")
     workspace.revoke("Gone")
@@ -50,11 +52,11 @@ def test_each_sees_and_changes_only_their_own(tmp_path, serve):
     lead = Client(server, workspace.invite("L", lead=True))
     assert {second(*it)[0] for it in requests.items()} == {404}
     assert {lead(*it)[0] for it in requests.items()} == {403}
-    assert second("agreement")[0] == second("agreement", {"name": "a", "option": 1})[0] == 403
+    assert second("agreement")[0] == second("agreement", [])[0] == second("status")[0] == 403
 
     second("explain/next", {})
     assert "sore" not in str([second("explain/1"), second("explain/1/words/5"), second("explain")])
-    second("explain/1/words/5", {"choice": None, "previous": choice["choice"]})
+    second.change("explain/1/words/5", {"choice": None})
     assert first("explain/1")[1]["choices"][0]["wording"] == "a sore zorb"
 
     bad = [
@@ -66,7 +68,15 @@ def test_each_sees_and_changes_only_their_own(tmp_path, serve):
         ("explain/1/state", {"state": "done"}),
         ("translate/1", None),
     ]
-    assert [first(*it)[0] for it in bad] == [400, 400, 422, 409, 400, 422, 422]
+    assert [(first.change if it[1] else first)(*it)[0] for it in bad] == [
+        400,
+        400,
+        422,
+        409,
+        400,
+        422,
+        422,
+    ]
     assert "zorb" not in server.stop()
 
 
@@ -74,34 +84,46 @@ def test_a_public_server_has_no_review_pages(tmp_path, serve):
     workspace = workspace_of(tmp_path, WORDS)
     server = serve("--workspace", workspace.folder, "--public")
     assert Client(server, workspace.invite("A"))("me")[0] == 404
+    assert "review pages are closed" in server.stop()
 
 
-def test_eight_reviewers_save_at_once_in_two_tabs_each(tmp_path, serve):
+def test_eight_reviewers_save_at_once(tmp_path, serve):
     workspace = workspace_of(tmp_path, WORDS)
     server = serve("--workspace", workspace.folder, "--workers", 2)
     clients = [at_work(server, workspace, f"Reviewer {n}") for n in range(8)]
 
-    def work(number, tab):
-        places = range(20 * number + tab, 20 * number + 20, 2)
-        return {clients[number]("highlight/1/spans", {"add": [span(it)]})[0] for it in places}
+    def work(number):
+        changes = ({"add": [span(20 * number + n)]} for n in range(20))
+        return {clients[number].change("highlight/1/spans", it)[0] for it in changes}
 
-    with ThreadPoolExecutor(16) as tabs:
-        saving = [tabs.submit(work, number, tab) for number in range(8) for tab in (0, 1)]
+    with ThreadPoolExecutor(8) as tabs:
+        saving = [tabs.submit(work, number) for number in range(8)]
         workspace.backup(tmp_path / "copy")
-        assert [each.result() for each in saving] == [{200}] * 16
+        assert [each.result() for each in saving] == [{200}] * 8
     for number, client in enumerate(clients):
         assert client("highlight/1")[1]["spans"] == [span(20 * number + n) for n in range(20)]
 
-    # A repeat does no harm, but one tab does not overwrite the other unseen.
-    assert clients[0]("highlight/1/spans", {"add": [span(0)]})[0] == 200
-    assert clients[0]("highlight/1/spans", {"add": [span(0, "time")]})[0] == 409
-    assert (
-        clients[0]("highlight/1/spans", {"add": [span(50, "time") | {"status": "absent"}]})[0]
-        == 400
-    )
-    words = at_work(server, workspace, "Reviewer 0", "explain")
-    answers = [{"choice": {"kind": kind}} for kind in ("unknown", "unknown", "original")]
-    assert [words("explain/1/words/0", it)[0] for it in answers] == [200, 200, 409]
+
+def test_a_stale_change_is_refused_and_a_repeated_one_does_no_harm(tmp_path, serve):
+    workspace = workspace_of(tmp_path, WORDS)
+    server = serve("--workspace", workspace.folder)
+    changes = {
+        "highlight/1/spans": [{"add": [span(0)]}, {"remove": [span(0)]}],
+        "explain/1/words/0": [{"choice": {"kind": "unknown"}}, {"choice": None}],
+    }
+    for path, (change, undoing) in changes.items():
+        job = path.partition("/")[0]
+        client = at_work(server, workspace, "A", job)
+        saved = client(path, change | FIRST)
+        assert (saved[0], client(path, change | FIRST)) == (200, saved)
+        assert client(f"{job}/1/state", {"state": "finished", "on": "1", "makes": "2"})[0] == 200
+        stale = {"on": "1", "makes": "3"}
+        assert client(path, undoing | stale)[0] == 409
+        assert client(f"{job}/1/state", {"state": "skipped"} | stale)[0] == 409
+        assert client(path, undoing)[0] == 422
+        assert client(f"{job}/1/answers")[1] == saved[1] | {"state": "finished", "version": "2"}
+    for wrong in (span(0, "time"), span(50, "time") | {"status": "absent"}):
+        assert client.change("highlight/1/spans", {"add": [wrong]})[0] == 400
 
 
 def test_what_was_confirmed_outlives_kill_9(tmp_path, serve):
@@ -112,7 +134,7 @@ def test_what_was_confirmed_outlives_kill_9(tmp_path, serve):
     def work(client, enough):
         with suppress(OSError, HTTPException, ValueError):  # the server has gone
             for place in places:
-                if client("highlight/1/spans", {"add": [span(place)]})[0] == 200:
+                if client.change("highlight/1/spans", {"add": [span(place)]})[0] == 200:
                     confirmed.append(span(place))
                     enough.release()
 
@@ -120,11 +142,11 @@ def test_what_was_confirmed_outlives_kill_9(tmp_path, serve):
         server = serve("--workspace", workspace.folder)
         client, enough = Client(server, secret), threading.Semaphore(0)
         client("highlight/next", {})
-        with ThreadPoolExecutor(4) as tabs:
-            working = [tabs.submit(work, client, enough) for _ in range(4)]
+        with ThreadPoolExecutor(1) as tab:
+            working = tab.submit(work, client, enough)
             for _ in range(10):
                 enough.acquire(timeout=60)
-            while not (journal.exists() or working[0].done()):
+            while not (journal.exists() or working.done()):
                 pass
             server.process.kill()
         server.stop()
@@ -149,7 +171,7 @@ def test_a_disk_that_fills_up_refuses_saves_and_loses_none(tmp_path, serve):
     confirmed = []
     for first in range(0, 2000, 20):
         spans = [span(first + n) for n in range(20)]
-        status, reply = client("highlight/1/spans", {"add": spans})
+        status, reply = client.change("highlight/1/spans", {"add": spans})
         if status != 200:
             break
         confirmed += spans
@@ -158,4 +180,4 @@ def test_a_disk_that_fills_up_refuses_saves_and_loses_none(tmp_path, serve):
     assert client("highlight/1")[1]["spans"] == confirmed
     check_sound(workspace)
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
-    assert client("highlight/1/spans", {"add": spans})[1]["spans"] == confirmed + spans
+    assert client.change("highlight/1/spans", {"add": spans})[1]["spans"] == confirmed + spans

@@ -3,11 +3,12 @@ import random
 import shutil
 import sqlite3
 import stat
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from review_parts import answer, desk_of, highlight, settle, workspace_of
+from review_parts import answer, desk_of, highlight, mark, rows_of, settle, step, workspace_of
 
 from medlens import Document, MedlensError, Message
 from medlens.cli import main
@@ -120,24 +121,39 @@ def test_a_link_is_stored_hashed_and_ends_when_replaced_or_revoked(review, tmp_p
     assert address == "http://127.0.0.1:8000/review"
     assert first.encode() not in all_bytes(tmp_path)
     assert workspace.reviewer(first).name == "Ana"
-    second = review("invite", "ana")[1].strip().split("#key=")[1]
+    second = review("invite", "ana", "--replace")[1].strip().split("#key=")[1]
     assert (workspace.reviewer(first), workspace.reviewer(second).name) == (None, "Ana")
     review("revoke", "Ana")
     assert workspace.reviewer(second) is workspace.reviewer("") is None
     assert "Ana (revoked)" in review("status")[1]
 
 
+def test_a_name_that_is_taken_is_neither_replaced_nor_demoted_unasked(review, tmp_path):
+    def invited(*arguments):
+        return workspace.reviewer(review("invite", *arguments)[1].strip().split("#key=")[1])
+
+    review("add", "--text", "no fever")
+    workspace = Workspace(tmp_path / "workspace")
+    secret = workspace.invite("Äijä", lead=True)
+    for name in ("Äijä", "äijä", "A\u0308IJA\u0308"):
+        status, out, err = review("invite", name)
+        assert (status, out, "Äijä is a lead here already" in err) == (2, "", True)
+    assert workspace.reviewer(secret).lead
+    assert invited("äijä", "--replace") == (1, "Äijä", True)
+    assert invited("äijä", "--replace", "--no-lead") == (1, "Äijä", False)
+    assert review("revoke", "ÄIJÄ")[0] == 0
+
+
 def test_revoking_keeps_finished_work_unless_it_is_discarded(tmp_path):
     workspace = workspace_of(tmp_path, "Some dyspnea.", "Some edema.", share=0)
     answer(workspace, "A", 1, {"dyspnea": 0})
     answer(workspace, "A", 2, {"edema": 0}, finish=False)
-    learn(workspace)
     other = desk_of(workspace, "B")
     assert other.overview()["waiting"] == 0
     workspace.revoke("A")
-    assert (other.overview()["waiting"], len(in_place(workspace.folder)[1])) == (1, 1)
+    assert (other.overview()["waiting"], len(rows_of(workspace))) == (1, 1)
     workspace.revoke("A", discard=True)
-    assert (other.overview()["waiting"], in_place(workspace.folder)[1]) == (2, [])
+    assert (other.overview()["waiting"], rows_of(workspace)) == (2, [])
 
 
 def test_a_larger_share_keeps_the_documents_of_a_smaller(tmp_path):
@@ -149,7 +165,8 @@ def test_a_larger_share_keeps_the_documents_of_a_smaller(tmp_path):
         assert abs(len(shared) - 100 * share) <= 2
 
 
-def test_deleting_leaves_no_byte_of_a_document_or_of_what_was_said_of_it(tmp_path):
+@pytest.mark.parametrize("journal", ["DELETE", "WAL"])
+def test_deleting_leaves_no_byte_of_a_document_or_of_what_was_said_of_it(tmp_path, journal):
     filler = random.Random(0)
     texts = [f"zebrafever{n}x " * filler.randint(1, 900) for n in range(200)]
     texts[70] = Document(
@@ -166,9 +183,12 @@ def test_deleting_leaves_no_byte_of_a_document_or_of_what_was_said_of_it(tmp_pat
     assert in_place(workspace.folder)[1]
     desk = desk_of(workspace, "A")
 
-    with database.connected(workspace.folder):  # as a server's would be
+    with database.connected(workspace.folder) as other:  # another program, which stays open
+        other.execute(f"PRAGMA journal_mode = {journal}").fetchall()
+        other.execute("SELECT COUNT(*) FROM documents").fetchall()
         workspace.delete([71, *range(1, 201, 3)])
-        left = all_bytes(tmp_path)
+        # Closing a file here would drop this process's locks on it.
+        left = subprocess.check_output(["cat", *workspace.folder.iterdir()])
     gone = ["quokka", "wombat", "numbat", "echidna", "platypus"]
     for word in gone + [f"zebrafever{n}x" for n in range(0, 200, 3)]:
         assert word.encode() not in left
@@ -176,6 +196,15 @@ def test_deleting_leaves_no_byte_of_a_document_or_of_what_was_said_of_it(tmp_pat
     assert not in_place(workspace.folder)[1]
     with pytest.raises(Missing):
         desk.open(71)
+
+
+def test_deleting_says_so_if_a_reader_of_a_write_ahead_log_keeps_the_text(tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "PATIENCE", 0)
+    workspace = workspace_of(tmp_path, "one")
+    with database.connected(workspace.folder) as other:
+        other.executescript("PRAGMA journal_mode = WAL; BEGIN; SELECT * FROM documents")
+        with pytest.raises(MedlensError, match="traces may remain"):
+            workspace.delete([1])
 
 
 def test_a_deleted_documents_number_is_not_used_again(tmp_path):
@@ -192,7 +221,7 @@ def test_only_a_patients_messages_can_be_highlighted(tmp_path):
     document, _ = desk.open(1)
     assert [document.text[start:end] for start, end in document.parts] == ["😀 ? a cough"]
     with pytest.raises(MedlensError, match="one message of a patient's"):
-        desk.change_spans(1, [], [label(12, 17, "problem", None)])
+        desk.change_spans(1, step(desk, 1), [], [label(12, 17, "problem", None)])
 
 
 def test_a_skipped_document_goes_to_someone_else(tmp_path):
@@ -200,7 +229,7 @@ def test_a_skipped_document_goes_to_someone_else(tmp_path):
     first, second = desk_of(workspace, "A"), desk_of(workspace, "B")
     assert first.take(1)
     assert not second.take(1)
-    first.mark(1, State.SKIPPED)
+    mark(first, 1, State.SKIPPED)
     assert second.take(1)
 
 
@@ -224,6 +253,40 @@ def check_kept(folder):
 
 def test_a_kept_version_1_workspace_opens(kept):
     check_kept(kept)
+
+
+def test_wordings_that_were_live_in_version_1_stay_so_and_are_listed(tmp_path):
+    stored = Path(__file__).parents[1] / "stored" / "version-1" / "workspace"
+    workspace = Workspace(shutil.copytree(stored, tmp_path / "stored"))
+    for _ in ("as opened", "after learning"):
+        assert [(it["approved"], it["standing"], it["live"]) for it in rows_of(workspace)] == [
+            ("fainting", "inherited", True),
+            ("a sore zorb", "settled", True),
+        ]
+        assert learn(workspace)["glossary"]["inherited"] == 1
+    assert not any(row["challenged"] for row in rows_of(workspace))
+    settle(workspace, "fainting")
+    assert [(it["standing"], it["live"]) for it in rows_of(workspace)] == [("settled", True)] * 2
+
+
+@pytest.mark.parametrize(
+    ("upheld", "approved"),
+    [((1, 0), "fainting"), ((1, None), "fainting"), ((0, 0), None), ((1, 1), None)],
+)
+def test_rulings_of_version_1_that_were_not_yet_learned_are_kept(kept, upheld, approved):
+    with closing(sqlite3.connect(kept / database.NAME)) as db, db:
+        marks = zip(upheld, ("fainting", "passing out"), strict=True)
+        db.executemany("UPDATE choices SET upheld = ? WHERE wording = ?", marks)
+    row = rows_of(Workspace(kept))[0]
+    assert (row["standing"], row["approved"], row["live"]) == ("settled", approved, False)
+
+
+def test_version_1_reviewers_whose_names_differ_in_case_stay_two_and_can_go_on(kept):
+    with closing(sqlite3.connect(kept / database.NAME)) as db, db:
+        db.executemany("UPDATE reviewers SET name = ? WHERE id = ?", [("Äijä", 1), ("äijä", 2)])
+    workspace = Workspace(kept)
+    answer(workspace, "äijä", 2, {"syncope": "fainting"})
+    assert rows_of(workspace)[0]["options"][0]["reviewers"] == ["Äijä", "äijä"]
 
 
 def test_a_later_release_upgrades_it_wholly_or_not_at_all(kept, monkeypatch):

@@ -1,30 +1,24 @@
-"""The lead's view of a workspace: how far reviewers agree, where they differ, and settling it."""
+"""The lead's view of a workspace: how far reviewers agree, and where they differ."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from hashlib import sha256
 from statistics import mean
-from typing import Any, TypeVar
+from typing import Any
 
-from medlens.errors import MedlensError
 from medlens.evaluation.agreement import compare
 from medlens.evaluation.lay_words import by_word
-from medlens.review import consensus, records, wordings
-from medlens.review.consensus import Consensus, Dispute
+from medlens.review import consensus, records, rulings
 from medlens.review.places import class_of
-from medlens.review.records import Conflict, Job, Review, Spans, Stored, as_json, context
-from medlens.review.wordings import Proposal, Standing
+from medlens.review.records import Job, Review, Stored, context
+from medlens.review.wordings import Standing
 from medlens.review.workspace import Workspace
-from medlens.text.labels import Label, Labelled, to_inline
+from medlens.text.labels import Label
 from medlens.text.results import WITH_STATUS
 
 # Table 1 of the lay-words paper: each class, and how many of its 944 hard words fell in it.
 CLASSES = {1: ("the first suggestion", 327), 2: ("suggestions 2 to 10", 197), 3: ("typed", 420)}
-NOTHING = "no highlight"
-ORIGINAL = "no new wording"
 
-T = TypeVar("T")
 Report = dict[str, Any]
 Finished = Sequence[tuple[Stored, list[Review]]]
 
@@ -32,8 +26,7 @@ Finished = Sequence[tuple[Stored, list[Review]]]
 def report(workspace: Workspace) -> Report:
     with workspace.reading() as db:
         agreed, notes = consensus.consensus(db), records.finished(db, Job.EXPLAIN)
-        proposals = wordings.proposals(db)
-    texts = {document.id: document.text for document, _ in notes}
+        wordings = rulings.wording_rows(db)
     shared = [(each.document, each.reviews) for each in agreed if len(each.reviews) > 1]
     measures: dict[str, Callable[[Label | None], Hashable]] = {
         "highlighted": bool,
@@ -50,7 +43,9 @@ def report(workspace: Workspace) -> Report:
                 name: _compared(shared, partial(_marks, measure))["alpha"]
                 for name, measure in measures.items()
             },
-            "disagreements": [_dispute(each, it) for each in agreed for it in each.disputes],
+            "disagreements": [
+                rulings.dispute_row(each, it) for each in agreed for it in each.disputes
+            ],
             "inconsistent": [
                 {"phrase": phrase, "ways": [_way(*way) for way in ways.items()]}
                 for phrase, ways in consensus.inconsistent(agreed).items()
@@ -61,33 +56,11 @@ def report(workspace: Workspace) -> Report:
             "kappa": round(mean(pair["kappa"]["value"] for pair in pairs), 3) if pairs else None,
             "pairs": pairs,
             "classes": _table(notes),
-            "accepted": sum(each.standing == Standing.ACCEPTED for each in proposals),
-            "disagreements": [_proposal(it, texts) for it in proposals if _is_for_lead(it)],
+            "accepted": sum(bool(row["approved"]) for row in wordings),
+            "disagreements": [row for row in wordings if row["standing"] != Standing.INHERITED],
+            "inherited": [row for row in wordings if row["standing"] == Standing.INHERITED],
         },
     }
-
-
-def settle(workspace: Workspace, name: str, option: int) -> str:
-    """Choose an option, counted from 1, of a disagreement in the report. Returns its text."""
-    with workspace.writing() as db:
-        for proposal in wordings.proposals(db):
-            if _name_of_proposal(proposal) == name:
-                wording = _option(list(_wordings(proposal)), option)
-                wordings.settle(db, proposal, wording)
-                return wording or ORIGINAL
-        for agreed in consensus.consensus(db):
-            for dispute in agreed.disputes:
-                if _name_of_dispute(agreed, dispute) == name:
-                    spans = _option(list(_versions(dispute)), option)
-                    consensus.settle(db, agreed.document.id, dispute, spans)
-                    return _inline(agreed.document.text, dispute, spans)
-    raise Conflict("no disagreement has that name now; the answers may have changed since")
-
-
-def _option(options: Sequence[T], number: int) -> T:
-    if not 1 <= number <= len(options):
-        raise MedlensError(f"the option must be from 1 to {len(options)}")
-    return options[number - 1]
 
 
 def _compared(done: Finished, labels: Callable[[Stored, Review], Sequence[Hashable]]) -> Report:
@@ -131,79 +104,3 @@ def _way(category: str | None, uses: list[consensus.Use]) -> Report:
         "documents": sorted({use.document.id for use in uses}),
         "context": context(document.text, start, end),
     }
-
-
-def _versions(dispute: Dispute) -> dict[Spans, list[str]]:
-    options = [*sorted(filter(None, dispute.versions)), ()]
-    return {spans: dispute.versions.get(spans, []) for spans in options}
-
-
-def _dispute(agreed: Consensus, dispute: Dispute) -> Report:
-    text = agreed.document.text
-    return {
-        "name": _name_of_dispute(agreed, dispute),
-        "standing": Standing.DISPUTED if dispute.settled is None else "settled",
-        "document": agreed.document.id,
-        "context": context(text, dispute.start, dispute.end),
-        "options": [
-            {
-                "text": _inline(text, dispute, spans),
-                "spans": [span._asdict() | {"text": text[span.start : span.end]} for span in spans],
-                "reviewers": names,
-                "chosen": spans == dispute.settled,
-            }
-            for spans, names in _versions(dispute).items()
-        ],
-    }
-
-
-def _inline(text: str, dispute: Dispute, spans: Spans) -> str:
-    first = dispute.start
-    moved = tuple(span._replace(start=span.start - first, end=span.end - first) for span in spans)
-    return to_inline(Labelled(text[first : dispute.end], moved)) if spans else NOTHING
-
-
-def _is_for_lead(proposal: Proposal) -> bool:
-    was_settled = any(vote.upheld is not None for vote in proposal.votes)
-    return was_settled or proposal.standing in (Standing.DISPUTED, Standing.UNAPPROVED)
-
-
-def _wordings(proposal: Proposal) -> dict[str | None, list[wordings.Vote]]:
-    options = [*sorted({vote.wording for vote in proposal.votes if vote.wording}), None]
-    return {each: [vote for vote in proposal.votes if vote.wording == each] for each in options}
-
-
-def _proposal(proposal: Proposal, texts: Mapping[int, str]) -> Report:
-    is_open = proposal.standing in (Standing.DISPUTED, Standing.UNAPPROVED)
-    first = proposal.votes[0]
-    return {
-        "name": _name_of_proposal(proposal),
-        "standing": proposal.standing if is_open else "settled",
-        "term": proposal.term,
-        "sense": proposal.sense or None,
-        "document": first.document,
-        "context": context(texts[first.document], first.start, first.end),
-        "options": [
-            {
-                "text": wording or ORIGINAL,
-                "wording": wording,
-                "typed": bool(votes) and all(vote.typed for vote in votes),
-                "reviewers": sorted({vote.reviewer for vote in votes}),
-                "chosen": not is_open and wording == proposal.wording,
-            }
-            for wording, votes in _wordings(proposal).items()
-        ],
-    }
-
-
-def _name_of_proposal(proposal: Proposal) -> str:
-    return _name([*proposal[:3], *_wordings(proposal)])
-
-
-def _name_of_dispute(agreed: Consensus, dispute: Dispute) -> str:
-    return _name([agreed.document.id, dispute.name])
-
-
-def _name(parts: Iterable[object]) -> str:
-    """It changes with the options, so that a lead never settles on one that they have not seen."""
-    return sha256(as_json(parts).encode()).hexdigest()[:10]

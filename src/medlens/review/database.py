@@ -1,7 +1,7 @@
 """The workspace's SQLite file: its tables, and the settings that keep answers safe and private.
 
-It keeps a rollback journal, which is gone after each commit. A write-ahead log would hold on to
-deleted text, and would need room on the disk even to be read.
+It keeps a rollback journal, which is gone after each commit. A write-ahead log would need room on
+the disk even to be read. Another program may turn one on, though, so `scrub` allows for it.
 """
 
 import sqlite3
@@ -97,7 +97,38 @@ MIGRATIONS = [
         entry TEXT NOT NULL,  -- JSON
         PRIMARY KEY (key, language, sense)
     )
+    """,
     """
+    ALTER TABLE reviews ADD COLUMN version TEXT NOT NULL DEFAULT '';
+    CREATE TABLE rulings (
+        key TEXT NOT NULL,
+        language TEXT NOT NULL,
+        sense TEXT NOT NULL,
+        term TEXT NOT NULL,
+        wording TEXT,  -- NULL for no new wording
+        inherited INTEGER NOT NULL,  -- it was live in format 1, and no lead had approved it
+        withheld TEXT,  -- why it could not be applied
+        PRIMARY KEY (key, language, sense)
+    );
+    -- Format 1 marked each vote as upheld or not. Marks that contradict each other approve nothing.
+    INSERT INTO rulings
+        SELECT key, language, sense, MIN(term),
+            CASE WHEN SUM(upheld) = 1 THEN MAX(CASE WHEN upheld THEN wording END) END, FALSE, NULL
+        FROM (
+            SELECT key, language, sense, MIN(term) AS term, wording, MIN(upheld) AS upheld
+            FROM choices JOIN places ON places.id = place JOIN reviews ON reviews.id = review
+            WHERE upheld NOT NULL AND sense NOT NULL AND (state = 'finished' OR NOT upheld)
+            GROUP BY key, language, sense, wording
+        )
+        GROUP BY key, language, sense;
+    INSERT OR REPLACE INTO rulings
+        SELECT key, language, sense, json_extract(entry, '$[0][0]'),
+            json_extract(entry, '$[1][0]'), TRUE, NULL
+        FROM glossary LEFT JOIN rulings USING (key, language, sense)
+        WHERE wording IS NOT json_extract(entry, '$[1][0]');
+    ALTER TABLE choices RENAME COLUMN upheld TO seen;
+    UPDATE choices SET seen = seen NOT NULL
+    """,
 ]
 
 _CAUSES = {
@@ -138,6 +169,16 @@ def transaction(folder: Path, *, write: bool) -> Iterator[Database]:
         db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         yield db
         db.execute("COMMIT")  # after an exception, closing rolls back
+
+
+def scrub(folder: Path) -> None:
+    """Deleting zeroes a row, but not the copies that it left as it moved between pages."""
+    with connected(folder) as db:
+        db.execute("VACUUM")
+        # With a write-ahead log, the old pages stay in both files until this.
+        is_blocked, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if is_blocked:
+        raise StorageError(_CAUSES[sqlite3.SQLITE_BUSY])
 
 
 def migrate(folder: Path, *, may_be_new: bool = False) -> None:

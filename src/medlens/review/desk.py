@@ -1,12 +1,12 @@
 """What one reviewer can see and do. Nothing here returns or changes another's answers."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 from medlens.errors import MedlensError
 from medlens.explainer import Explainer
-from medlens.review import places, records, wordings
+from medlens.review import places, records
 from medlens.review.database import Database
 from medlens.review.records import (
     IS_SHARED,
@@ -19,6 +19,7 @@ from medlens.review.records import (
     Reviewer,
     Spans,
     State,
+    Step,
     Stored,
     as_json,
 )
@@ -56,6 +57,16 @@ class Desk(NamedTuple):
             waiting = db.execute(f"SELECT COUNT(*) FROM ({WAITING})", self.values).fetchone()[0]
             return {"documents": list(map(dict, own)), "waiting": waiting}
 
+    def in_progress(self) -> int | None:
+        """The document that they took last and have neither finished nor skipped."""
+        with self.workspace.reading() as db:
+            rows = db.execute(
+                """SELECT document FROM reviews
+                WHERE job = :job AND reviewer = :reviewer AND state = 'open' ORDER BY id DESC""",
+                self.values,
+            )
+            return next((number for (number,) in rows), None)
+
     def take(self, document: int, suggested: Spans | None = None) -> bool:
         """False if someone else was quicker. Highlights start from `suggested`, or from blank."""
         with self.workspace.writing() as db:
@@ -72,28 +83,33 @@ class Desk(NamedTuple):
         with self.workspace.reading() as db:
             return self._own(db, document)
 
-    def mark(self, document: int, state: State) -> Review:
-        with self.workspace.writing() as db:
-            _, review = self._own(db, document)
+    def mark(self, document: int, step: Step, state: State) -> Review:
+        def change(db: Database, _: Stored, review: Review) -> None:
+            if state == State.FINISHED and any(it.lacks_sense(at) for at, it in review.choices):
+                raise MedlensError("a wording still needs its meaning, so this is not finished")
             db.execute("UPDATE reviews SET state = ? WHERE id = ?", [state, review.id])
-            wordings.withdraw(db, {place.key for place, _ in review.choices})
-        return review._replace(state=state)
+
+        return self._changed(document, step, change)
 
     def change_spans(
-        self, document: int, remove: Iterable[Label], add: Iterable[Label], assisted: bool = False
+        self,
+        document: int,
+        step: Step,
+        remove: Iterable[Label],
+        add: Iterable[Label],
+        assisted: bool = False,
     ) -> Review:
-        """Only the difference is sent, so two tabs' changes merge, and a repeat does no harm."""
-        with self.workspace.writing() as db:
-            stored, review = self._own(db, document)
+        def change(db: Database, stored: Stored, review: Review) -> None:
             kept = set(review.spans).difference(remove)
-            spans = tuple(sorted(kept.union(_checked(span, stored) for span in add)))
+            spans = sorted(kept.union(_checked(span, stored) for span in add))
             if any(one.end > other.start for one, other in pairwise(spans)):
-                raise Conflict("those words were changed in another tab")
+                raise MedlensError("spans must not overlap")
             db.execute(
                 "UPDATE reviews SET spans = ?, assisted = assisted OR ? WHERE id = ?",
                 [as_json(spans), assisted, review.id],
             )
-        return review._replace(spans=spans)
+
+        return self._changed(document, step, change)
 
     def place(self, document: int, offset: int, explainer: Explainer) -> Place:
         """Once anyone has chosen at a place, its list is kept, so that all choose from the same."""
@@ -106,25 +122,32 @@ class Desk(NamedTuple):
                 return (_kept_place(db, document, fresh.start, fresh.end) or (0, fresh))[1]
         return kept[1]
 
-    def choose(
-        self, document: int, place: Place, choice: Choice | None, previous: Choice | None
-    ) -> Review:
-        """`previous` is what the reviewer takes their answer to be. None is no answer."""
-        with self.workspace.writing() as db:
-            _, review = self._own(db, document)
-            number, place = _kept_place(db, document, *place[:2]) or _keep(db, document, place)
-            choice, previous = (it and places.checked(it, place) for it in (choice, previous))
-            stored = dict(review.choices).get(place)
-            if choice != stored:
-                if (stored and stored[:2]) != (previous and previous[:2]):
-                    raise Conflict("that word was changed in another tab")
+    def choose(self, document: int, step: Step, place: Place, choice: Choice | None) -> Review:
+        """None takes the answer back."""
+
+        def change(db: Database, _: Stored, review: Review) -> None:
+            number, kept = _kept_place(db, document, *place[:2]) or _keep(db, document, place)
+            answer = choice and places.checked(choice, kept)
+            if answer != dict(review.choices).get(kept):
                 db.execute(
                     "DELETE FROM choices WHERE review = ? AND place = ?", [review.id, number]
                 )
-                if choice:
-                    insert = "INSERT INTO choices VALUES (?, ?, ?, ?, ?, NULL)"
-                    db.execute(insert, [review.id, number, *choice])
-                wordings.withdraw(db, [place.key])
+                if answer:
+                    insert = "INSERT INTO choices VALUES (?, ?, ?, ?, ?, FALSE)"
+                    db.execute(insert, [review.id, number, *answer])
+
+        return self._changed(document, step, change)
+
+    def _changed(
+        self, document: int, step: Step, change: Callable[[Database, Stored, Review], None]
+    ) -> Review:
+        with self.workspace.writing() as db:
+            stored, review = self._own(db, document)
+            if review.version == step.on:
+                change(db, stored, review)
+                db.execute("UPDATE reviews SET version = ? WHERE id = ?", [step.makes, review.id])
+            elif review.version != step.makes:  # as it is when only the reply was lost
+                raise Conflict("this document was changed in another window")
             return self._own(db, document)[1]
 
     def _own(self, db: Database, document: int) -> tuple[Stored, Review]:

@@ -18,10 +18,12 @@ from medlens.text.folders import write_new
 T = TypeVar("T")
 
 _MOST_ROWS = 1_048_576  # in a sheet
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".csv", ".tsv", ".docx", ".pdf", ".html", ".parquet")
 
 
 def notes(workspace: Workspace, path: Path, reviewer: str | None = None) -> int:
     """Each reviewer's notes with their choices in them: as text for .txt, or else JSON Lines."""
+    _check_ending(path, ".jsonl or .txt")
     rows = [
         {
             "document": document.id,
@@ -49,6 +51,7 @@ def highlights(
     workspace: Workspace, path: Path, format: str = "jsonl", reviewer: str | None = None
 ) -> tuple[int, int]:
     """One reviewer's, or the agreed ones. Counts documents written, and those left unsettled."""
+    _check_ending(path, "for its --format, such as .jsonl")
     if reviewer:
         found = [(it, own.spans) for it, own in _reviews(workspace, Job.HIGHLIGHT, reviewer)]
         unsettled = 0
@@ -87,9 +90,12 @@ def answers(workspace: Workspace, path: Path, reviewer: str | None = None) -> in
 
 
 def glossary(workspace: Workspace, path: Path, language: str) -> int:
-    """The wordings in place for one language, as a workbook that --glossary reads."""
+    """The wordings in place for one language, as a workbook that --glossary reads.
+
+    An entry's first wording is the approved one. Any others came from the shipped glossary.
+    """
     rows = [
-        ["; ".join(terms), "; ".join(wordings), expansion, definition, level, GLOSSARY_FORMAT]
+        ["; ".join(terms), wordings[0], expansion, definition, level, GLOSSARY_FORMAT]
         for terms, wordings, expansion, definition, level, own in in_place(workspace.folder)[1]
         if own == language
     ]
@@ -107,6 +113,14 @@ def _reviews(
         only = records.reviewer_named(db, name).name if name else None
         done = records.finished(db, job)
     return ((it, own) for it, reviews in done for own in reviews if only in (None, own.reviewer))
+
+
+def _check_ending(path: Path, fitting: str) -> None:
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise MedlensError(
+            f"{path}: this export is not {path.suffix}, so name it {fitting};"
+            " `export answers` writes a workbook"
+        )
 
 
 def _some(rows: Sequence[T]) -> Sequence[T]:

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +13,7 @@ from medlens.evaluation.highlights import evaluate
 from medlens.explainer import Explainer
 from medlens.highlighter import Highlighter
 from medlens.papers.lay_words.ranker import Ranker
-from medlens.review import consensus, records, wordings
+from medlens.review import consensus, publishing, records, wordings
 from medlens.review.consensus import Consensus
 from medlens.review.records import Choice, Job, Kind, Place, Stored
 from medlens.review.wordings import Proposal, Standing
@@ -44,16 +44,18 @@ def learn(
     Highlighter.load(start)  # a mistake in it is not a lack of labels
     with workspace.reading() as db:
         agreed, proposals = consensus.consensus(db), wordings.proposals(db)
+        notes = records.finished(db, Job.EXPLAIN)
         chosen = [
             Chosen(document, place, choice)
-            for document, reviews in records.finished(db, Job.EXPLAIN)
+            for document, reviews in notes
             for review in reviews
             for place, choice in review.choices
             if choice.wording
         ]
         unfinished = db.execute("SELECT COUNT(*) FROM reviews WHERE state = 'open'").fetchone()[0]
     report: Report = {"unfinished": unfinished}
-    report["glossary"] = _glossary(workspace, proposals, chosen, glossary)
+    texts = {document.id: document.text for document, _ in notes}
+    report["glossary"] = _glossary(workspace, proposals, chosen, glossary, texts)
     parts = {
         "ranker": lambda: _ranker(workspace, chosen),
         "highlighter": lambda: _highlighter(workspace, agreed, start),
@@ -132,25 +134,32 @@ def _glossary(
     proposals: Sequence[Proposal],
     chosen: Sequence[Chosen],
     clinic: Collection[Entry],
+    texts: Mapping[int, str],
 ) -> Report:
-    """It needs no test to pass: a wording that a held-out answer goes against is disputed."""
-    learned = list(wordings.entries_of(proposals, clinic))
+    """It needs no test to pass: a lead has approved each wording."""
+    outcomes = list(publishing.outcomes(proposals, clinic, texts))
     with workspace.writing() as db:
-        wordings.publish(db, learned)
+        outcomes = publishing.publish(db, outcomes)
+    learned = [(proposal, entry) for proposal, entry, _ in outcomes if entry]
     standings = [each.standing for each in proposals]
     report: Report = {"put_in_place": bool(learned), "wordings": len(learned)}
-    report |= {each: standings.count(each) for each in (Standing.DISPUTED, Standing.UNAPPROVED)}
-    report["withheld"] = standings.count(Standing.ACCEPTED) - len(learned)
+    report |= {each: standings.count(each) for each in Standing if each != Standing.SETTLED}
+    report["withheld"] = len(outcomes) - len(learned)
+    report["withheld_terms"] = [
+        {"term": proposal.term, "wording": proposal.approved, "why": why}
+        for proposal, _, why in outcomes
+        if why
+    ]
     if not learned:
-        report["why"] = "no wording is accepted yet"
+        report["why"] = "none can be applied" if outcomes else "no lead has approved a wording yet"
 
     if held_out := [each for each in chosen if is_held_out(each.document)]:
         unseen = {each.document.id for each in held_out}
-        rest = (
-            each._replace(votes=[vote for vote in each.votes if vote.document not in unseen])
-            for each in proposals
-        )
-        entries = [entry for _, entry in wordings.entries_of(rest, clinic)]
+        entries = [
+            entry
+            for each, entry in learned
+            if any(it.wording == each.approved and it.document not in unseen for it in each.votes)
+        ]
         shares = [_shown_first(held_out, Explainer([*clinic, *own])) for own in ([], entries)]
         sizes = _documents(chosen) - len(unseen), len(unseen)
         report = _figures(*sizes, {"first": (shares[0], shares[1])}) | report

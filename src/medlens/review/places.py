@@ -39,17 +39,21 @@ def place_at(text: str, offset: int, explainer: Explainer) -> Place:
 
     written = " ".join(found.text.split())
     unnamed = None if senses else ""
+    read_as = read.pop() if senses and len(read) == 1 else unnamed
+    candidates = [
+        it._replace(expansion=sense_of.get(it.text, unnamed)) for it in offered.candidates
+    ]
+    # Neither the paper's scores nor a ranker knows of senses, so the one that was read goes first.
+    candidates.sort(key=lambda each: bool(read_as) and each.expansion != read_as)
     return Place(
         found.start,
         found.end,
         note.language,
         base or key,
         listing.term if listing else written if is_abbreviation(written) else written.lower(),
-        read.pop() if senses and len(read) == 1 else unnamed,
+        read_as,
         senses,
-        tuple(
-            each._replace(expansion=sense_of.get(each.text, unnamed)) for each in offered.candidates
-        ),
+        tuple(candidates),
     )
 
 
@@ -66,7 +70,9 @@ def checked(choice: Choice, place: Place) -> Choice:
     wording = " ".join(storable(choice.wording or "").split())
     if choice.sense and choice.sense not in place.senses:
         raise MedlensError("that is not one of the term's meanings")
-    sense = (choice.sense or None) if place.senses else ""
+    sense = choice.sense if place.senses else ""
+    if sense == "" and len(place.senses) == 1:
+        (sense,) = place.senses
     for each in place.candidates:
         if each.text.casefold() == wording.casefold():
             return Choice(Kind.CANDIDATE, each.text, each.expansion or sense)

@@ -1,6 +1,6 @@
 """The reports of agreement and of learning, as lines for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 Report = dict[str, Any]
@@ -13,8 +13,8 @@ _MEASURES = {
 }
 _LEFT_OUT = {
     "disputed": "terms left out as disputed",
-    "unapproved": "typed wordings that wait for a lead",
-    "withheld": "accepted wordings that cannot be applied safely",
+    "unapproved": "wordings that wait for a lead's approval",
+    "inherited": "wordings live since before the upgrade, for a lead to look at",
     "unsettled": "documents left out for a disagreement",
 }
 
@@ -27,7 +27,7 @@ def agreement_lines(report: Report) -> Iterator[str]:
     if highlights["assisted"]:
         share = "{assisted} of {reviews}".format(**highlights)
         yield f"  {share} reviews began from the model's spans, which raises alpha."
-    yield from _disagreements(highlights)
+    yield from row_lines(highlights["disagreements"])
     for each in highlights["inconsistent"]:
         ways = (f"{way['count']} × {way['category'] or 'no highlight'}" for way in each["ways"])
         yield f"  Labelled in different ways: “{each['phrase']}”: {', '.join(ways)}"
@@ -42,7 +42,7 @@ def agreement_lines(report: Report) -> Iterator[str]:
     for row in words["classes"]:
         share = "-" if row["share"] is None else f"{row['share']:.1%}"
         yield "  {class} {meaning:<22}{count:>7}{0:>8}{paper:>8.1%}".format(share, **row)
-    yield from _disagreements(words)
+    yield from row_lines([*words["inherited"], *words["disagreements"]])
 
 
 def _coefficient(found: Report | None) -> str:
@@ -51,11 +51,27 @@ def _coefficient(found: Report | None) -> str:
     return "{value:.3f} (95% interval {low:.3f} to {high:.3f}; {units:,} words)".format(**found)
 
 
-def _disagreements(job: Report) -> Iterator[str]:
-    for each in job["disagreements"]:
-        about = "{}«{}»{}".format(*each["context"])
+def _state(row: Report) -> str:
+    notes = [row["standing"]]
+    if row.get("withheld"):
+        notes.append(f"withheld, since {row['withheld']}")
+    elif row.get("approved"):
+        notes.append("live" if row["live"] else "live after the next learn")
+    if row.get("challenged"):
+        notes.append("a later answer differs")
+    return ", ".join(notes)
+
+
+def row_lines(rows: Iterable[Report]) -> Iterator[str]:
+    """Disagreements and wordings, with the names and numbers that `settle` takes."""
+    for each in rows:
+        about = f": «{each.get('term')}»"
+        if each["context"]:
+            about = ", document {}: {}«{}»{}".format(each["document"], *each["context"])
         about += f" (as {each['sense']})" if each.get("sense") else ""
-        yield f"  {each['name']} {each['standing']}, document {each['document']}: {about}"
+        yield f"  {each['name']} {_state(each)}{about}"
+        for rival in each.get("rivals", ()):
+            yield f"    {rival['reviewer']} took it as {rival['sense'] or 'something else'}"
         for number, option in enumerate(each["options"], 1):
             notes = [*option["reviewers"], *(it for it in ("typed", "chosen") if option.get(it))]
             yield f"    {number}. {option['text']}" + (f" ({', '.join(notes)})" if notes else "")
@@ -78,5 +94,7 @@ def learning_lines(report: Report) -> Iterator[str]:
         elif part["put_in_place"]:
             yield "  not measured: no held-out document has an answer yet"
         yield from (f"  {what}: {part[key]:,}" for key, what in _LEFT_OUT.items() if part.get(key))
+        for each in part.get("withheld_terms", ()):
+            yield "  not applied: “{term}” as “{wording}”, since {why}".format(**each)
     if report["unfinished"]:
         yield f"Reviews that are not finished, and so were not used: {report['unfinished']:,}"

@@ -89,8 +89,10 @@ class Queue:
         }
 
     def next(self, desk: Desk, *, assisted: bool = False) -> int | None:
-        """Give the reviewer a document, unless none is left."""
+        """The reviewer's document in progress, or else a new one, unless none is left."""
         with self._lock:  # or reviewers who ask together would all read the pool, and race for one
+            if begun := desk.in_progress():
+                return begun
             while document := self._best(desk):
                 seeded = assisted and desk.job == Job.HIGHLIGHT
                 if desk.take(

@@ -1,6 +1,7 @@
 """What a workspace holds, and how it is read back."""
 
 import json
+import unicodedata
 from collections.abc import Iterator
 from enum import StrEnum
 from sqlite3 import Row
@@ -83,6 +84,21 @@ class Choice(NamedTuple):
     wording: str | None = None
     sense: str | None = None
 
+    def lacks_sense(self, place: Place) -> bool:
+        """A wording is saved as it is typed, which may be before its sense is chosen."""
+        return bool(self.wording and place.senses and self.sense == "")
+
+
+class Step(NamedTuple):
+    """The version of a review that a change was made on, and the one that it makes.
+
+    The sender names both, so that a change sent twice is known, and one that follows a refused
+    change is refused too.
+    """
+
+    on: str
+    makes: str
+
 
 class Review(NamedTuple):
     """One reviewer's answers on one document."""
@@ -92,15 +108,26 @@ class Review(NamedTuple):
     reviewer: str
     state: State
     assisted: bool
+    version: str
     spans: Spans
     choices: list[tuple[Place, Choice]]
 
 
+def find_reviewer(db: Database, name: str) -> Reviewer | None:
+    """In any case or spelling of its accents. Format 1 let in both Äijä and äijä: exact wins."""
+
+    def folded(text: str) -> str:
+        return unicodedata.normalize("NFKC", " ".join(text.split())).casefold()
+
+    rows = db.execute("SELECT id, name, lead FROM reviewers")
+    alike = [Reviewer(*row) for row in rows if folded(row["name"]) == folded(name)]
+    return min(alike, key=lambda each: each.name != name, default=None)
+
+
 def reviewer_named(db: Database, name: str) -> Reviewer:
-    found = db.execute("SELECT id, name, lead FROM reviewers WHERE name = ?", [storable(name)])
-    if (row := found.fetchone()) is None:
+    if (reviewer := find_reviewer(db, name)) is None:
         raise MedlensError(f"there is no reviewer named {name}")
-    return Reviewer(*row)
+    return reviewer
 
 
 def documents(db: Database, where: str = "1", *values: object) -> Iterator[Stored]:
@@ -110,18 +137,20 @@ def documents(db: Database, where: str = "1", *values: object) -> Iterator[Store
 
 def reviews(db: Database, where: str, *values: object) -> Iterator[Review]:
     rows = db.execute(
-        f"""SELECT reviews.id, document, name, state, assisted, spans
+        f"""SELECT reviews.id, document, name, state, assisted, version, spans
         FROM reviews JOIN reviewers ON reviewers.id = reviewer WHERE {where}
         ORDER BY document, name""",
         values,
     )
-    for number, document, name, state, assisted, spans in rows:
+    for number, document, name, state, assisted, version, spans in rows:
         chosen = db.execute(
             "SELECT * FROM choices JOIN places ON id = place WHERE review = ? ORDER BY start",
             [number],
         )
         choices = [(place_of(row), choice_of(row)) for row in chosen]
-        yield Review(number, document, name, State(state), bool(assisted), spans_of(spans), choices)
+        yield Review(
+            number, document, name, State(state), bool(assisted), version, spans_of(spans), choices
+        )
 
 
 def finished(db: Database, job: Job) -> list[tuple[Stored, list[Review]]]:

@@ -1,23 +1,22 @@
-"""Which of the reviewers' wordings may reach patients, and the glossary entries that they make."""
+"""What reviewers propose for each term, and the lead's rulings, which alone reach patients."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import NamedTuple
 
-from medlens.explaining.glossary import Glossary
-from medlens.explaining.language import languages
 from medlens.review.database import Database
-from medlens.review.records import Kind, State, as_json
-from medlens.text.entries import Entry
+from medlens.review.records import Kind, State
 
-_HARD = 2  # the easiest level that patients are shown without asking
+_ONE_SENSE = "key = ? AND language = ? AND sense = ?"
 
 
 class Standing(StrEnum):
-    ACCEPTED = "accepted"
-    DISPUTED = "disputed"
-    UNAPPROVED = "unapproved"  # it was typed, and no lead has approved it
-    UNCHANGED = "unchanged"  # the original word is to stand
+    UNAPPROVED = "unapproved"  # reviewers agree on a wording, and no lead has ruled
+    DISPUTED = "disputed"  # reviewers differ, and no lead has ruled
+    INHERITED = "inherited"  # it was live before approval was needed, and no lead has looked
+    SETTLED = "settled"
 
 
 class Vote(NamedTuple):
@@ -28,133 +27,137 @@ class Vote(NamedTuple):
     start: int
     end: int
     wording: str | None  # None for the original word
+    sense: str | None  # None where it is undecided, or is none that the glossary has
     typed: bool
-    upheld: bool | None  # None until a lead rules on it
+    seen: bool  # it was before a lead when they ruled
+
+
+class Ruling(NamedTuple):
+    """It stands until a lead changes it, whatever reviewers do afterwards."""
+
+    wording: str | None  # None for no new wording
+    inherited: bool
+    withheld: str | None  # why the last `learn` could not apply it
+    live: bool  # patients see it
 
 
 class Proposal(NamedTuple):
-    """All that reviewers have said of one sense of one term, in any document."""
+    """All that has been said of one sense of one term, in any document."""
 
     key: str
     language: str
     sense: str
     term: str
     votes: list[Vote]
+    rivals: list[Vote]  # those that took the term in another sense, at the same places
+    ruling: Ruling | None = None
 
     @property
-    def live(self) -> list[Vote]:
-        """Those that no lead has overruled."""
-        return [vote for vote in self.votes if vote.upheld is not False]
+    def approved(self) -> str | None:
+        return self.ruling and self.ruling.wording
+
+    @property
+    def options(self) -> list[str | None]:
+        worded = {self.approved, *(vote.wording for vote in self.votes)}
+        return [*sorted(filter(None, worded)), None]
 
     @property
     def standing(self) -> Standing:
-        answers = {vote.wording for vote in self.live}
-        if len(answers) > 1:
-            return Standing.DISPUTED
-        if not any(answers):
-            return Standing.UNCHANGED
-        vouched = any(vote.upheld or not vote.typed for vote in self.live)
-        return Standing.ACCEPTED if vouched else Standing.UNAPPROVED
+        if self.ruling:
+            return Standing.INHERITED if self.ruling.inherited else Standing.SETTLED
+        differ = self.rivals or len({vote.wording for vote in self.votes}) > 1
+        return Standing.DISPUTED if differ else Standing.UNAPPROVED
 
     @property
-    def wording(self) -> str | None:
-        return self.live[0].wording if self.standing == Standing.ACCEPTED else None
+    def is_challenged(self) -> bool:
+        """Whether an answer that no lead has seen goes against the ruling."""
+        against = [vote for vote in self.votes if vote.wording != self.approved]
+        against += self.rivals if self.approved else []
+        return bool(self.ruling) and not all(vote.seen for vote in against)
 
 
-def proposals(db: Database, keys: Collection[str] | None = None) -> list[Proposal]:
-    """Not knowing a word, or leaving it alone, is no vote. Nor is a meaning that has no name."""
+def proposals(db: Database) -> list[Proposal]:
+    """Each sense for which a wording is proposed or approved."""
+    terms: dict[tuple[str, str, str], str] = {}
+    votes: dict[tuple[str, str], list[Vote]] = defaultdict(list)
+    for key, language, term, vote in _votes(db):
+        votes[key, language].append(vote)
+        if vote.wording and vote.sense is not None:
+            terms.setdefault((key, language, vote.sense), term)
+    rulings = {}
+    for row in db.execute("SELECT * FROM rulings LEFT JOIN glossary USING (key, language, sense)"):
+        about = row["key"], row["language"], row["sense"]
+        is_live = row["entry"] is not None
+        rulings[about] = Ruling(row["wording"], bool(row["inherited"]), row["withheld"], is_live)
+        if row["wording"]:
+            terms[about] = row["term"]
+    return [
+        Proposal(*about, term, *_bearing_on(about[2], votes[about[:2]]), rulings.get(about))
+        for about, term in sorted(terms.items())
+    ]
+
+
+def _votes(db: Database) -> Iterator[tuple[str, str, str, Vote]]:
+    """Not knowing a word, or leaving it alone, is no vote."""
     rows = db.execute(
-        f"""SELECT key, language, sense, term, kind, upheld,
-            review, place, name, places.document, start, end, wording
+        """SELECT key, language, term, kind, seen,
+            review, place, name, places.document, start, end, wording,
+            CASE WHEN sense != '' OR senses = '[]' THEN sense END
         FROM places JOIN choices ON places.id = place JOIN reviews ON reviews.id = review
             JOIN reviewers ON reviewers.id = reviewer
-        WHERE state = ? AND kind != ? AND sense IS NOT NULL
-            {"" if keys is None else "AND key IN (SELECT value FROM json_each(?))"}
-        ORDER BY key, language, sense, place, name""",
-        [State.FINISHED, Kind.UNKNOWN, *([] if keys is None else [as_json(list(keys))])],
+        WHERE state = ? AND kind != ? ORDER BY place, name""",
+        [State.FINISHED, Kind.UNKNOWN],
     )
-    found: dict[tuple[str, str, str], Proposal] = {}
-    for key, language, sense, term, kind, upheld, *where in rows:
-        vote = Vote._make([*where, kind == Kind.OTHER, None if upheld is None else bool(upheld)])
-        proposal = Proposal(key, language, sense, term, [])
-        found.setdefault(proposal[:3], proposal).votes.append(vote)
-    return list(found.values())
+    for key, language, term, kind, seen, *said in rows:
+        yield key, language, term, Vote._make([*said, kind == Kind.OTHER, bool(seen)])
 
 
-def settle(db: Database, seen: Proposal, wording: str | None) -> None:
-    """Uphold one wording, or with None the original word, and overrule the rest.
+def _bearing_on(sense: str, votes: Sequence[Vote]) -> tuple[list[Vote], list[Vote]]:
+    """Of a term's votes, those on one sense, and their rivals.
 
-    The ruling covers only the votes that were seen, so a later one for another wording reopens it.
+    "Original word" names no sense itself, so it counts against each that it could be about.
     """
+    places = {vote.place for vote in votes if vote.wording and vote.sense == sense}
+    own, rivals = [], []
+    for vote in votes:
+        could_be_about = vote.sense is None or vote.place in places
+        if vote.sense == sense or (could_be_about and not vote.wording):
+            own.append(vote)
+        elif vote.place in places:
+            rivals.append(vote)
+    return own, rivals
+
+
+def rule(db: Database, proposal: Proposal, wording: str | None) -> None:
+    """Approve one wording, or none. Any other that patients see leaves them at once."""
+    withheld = None
+    if proposal.ruling and wording == proposal.approved:
+        withheld = proposal.ruling.withheld
+    else:
+        db.execute(f"DELETE FROM glossary WHERE {_ONE_SENSE}", proposal[:3])
+    values = [*proposal[:4], wording, withheld]
+    db.execute("INSERT OR REPLACE INTO rulings VALUES (?, ?, ?, ?, ?, FALSE, ?)", values)
     db.executemany(
-        "UPDATE choices SET upheld = ? WHERE review = ? AND place = ?",
-        [(vote.wording == wording, vote.review, vote.place) for vote in seen.votes],
-    )
-    withdraw(db, [seen.key])
-
-
-def withdraw(db: Database, keys: Collection[str] | None = None) -> None:
-    """Take from patients, at once, each learned wording that is no longer the accepted one."""
-    accepted = {each[:3]: each.wording for each in proposals(db, keys)}
-    rows = db.execute("SELECT key, language, sense, json_extract(entry, '$[1][0]') FROM glossary")
-    db.executemany(
-        "DELETE FROM glossary WHERE key = ? AND language = ? AND sense = ?",
-        [
-            row[:3]
-            for row in rows.fetchall()
-            if (keys is None or row[0] in keys) and accepted.get(row[:3]) != row[3]
-        ],
+        "UPDATE choices SET seen = TRUE WHERE review = ? AND place = ?",
+        [(vote.review, vote.place) for vote in proposal.votes + proposal.rivals],
     )
 
 
-def publish(db: Database, learned: Iterable[tuple[Proposal, Entry]]) -> None:
-    db.execute("DELETE FROM glossary")
-    rows = [(*proposal[:3], as_json(entry)) for proposal, entry in learned]
-    db.executemany("INSERT INTO glossary VALUES (?, ?, ?, ?)", rows)
-    withdraw(db)  # reviewers may have answered since the entries were made
+@contextmanager
+def forgetting(db: Database) -> Iterator[None]:
+    """Around a deletion: a term or wording that only those documents held goes with them."""
 
+    def chosen() -> set[tuple[str, ...]]:
+        rows = "SELECT key, language, sense, wording FROM choices JOIN places ON id = place"
+        return set(map(tuple, db.execute(rows)))
 
-def entries_of(
-    proposed: Iterable[Proposal], clinic: Collection[Entry] = ()
-) -> Iterator[tuple[Proposal, Entry]]:
-    """An entry for each accepted wording that can go over `clinic` and touch nothing else."""
-    accepted = [each for each in proposed if each.wording and each.term[0].isalpha()]
-    for code, language in languages().items():
-        if own := [each for each in accepted if each.language == code]:
-            before = Glossary(language, clinic)
-            made = [(each, _entry(each, before)) for each in own]
-            after = Glossary(language, [*clinic, *(entry for _, entry in made)])
-            for each, entry in made:
-                if _keeps_senses(each.key, before, after):
-                    yield each, entry
-
-
-def _entry(proposal: Proposal, glossary: Glossary) -> Entry:
-    listing = glossary.find(proposal.key)
-    senses = {entry.expansion or "": entry for entry, _ in listing.senses} if listing else {}
-    old = senses.get(proposal.sense, Entry((), ()))
-    # A wording from elsewhere may be a correction, so the old ones do not stay beside it.
-    others = old.wordings if proposal.wording in old.wordings else ()
-    spellings = tuple(term for term in old.terms if glossary.language.key(term) == proposal.key)
-    return old._replace(
-        terms=spellings or (proposal.term,),
-        wordings=tuple(dict.fromkeys([str(proposal.wording), *others])),
-        expansion=proposal.sense or None,
-        level=max(old.level, _HARD),
-        language=proposal.language,
+    before = chosen()
+    yield
+    db.executemany(f"DELETE FROM rulings WHERE {_ONE_SENSE} AND wording = ?", before - chosen())
+    db.execute(
+        "DELETE FROM rulings WHERE (key, language) NOT IN (SELECT key, language FROM places)"
     )
-
-
-def _keeps_senses(key: str, before: Glossary, after: Glossary) -> bool:
-    """Whether each way to write a term, such as Mg and mg, has the senses that it had."""
-
-    def senses(glossary: Glossary, written: str = "") -> list[Entry]:
-        listing = glossary.find(key, written)
-        return [entry for entry, _ in listing.senses] if listing else []
-
-    return all(
-        [old.expansion for old in senses(before, written)]
-        == [new.expansion for new in senses(after, written)]
-        for sense in senses(before)
-        for written in sense.terms
+    db.execute(
+        """DELETE FROM glossary
+        WHERE (key, language, sense) NOT IN (SELECT key, language, sense FROM rulings)"""
     )

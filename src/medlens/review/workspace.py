@@ -22,6 +22,7 @@ from medlens.review.records import (
     Reviewer,
     State,
     as_json,
+    find_reviewer,
     reviewer_named,
     storable,
 )
@@ -79,15 +80,12 @@ class Workspace:
 
     def delete(self, numbers: Iterable[int]) -> None:
         """With every answer about them, and each learned wording that rested on them alone."""
-        with self.writing() as db:
+        with self.writing() as db, wordings.forgetting(db):
             for number in set(numbers):
                 if not db.execute("DELETE FROM documents WHERE id = ?", [str(number)]).rowcount:
                     raise Missing(f"there is no document {number}, so nothing was deleted")
-            wordings.withdraw(db)
-        # Deleting zeroes a row, but not the copies that were left behind as it moved between pages.
         try:
-            with database.connected(self.folder) as db:
-                db.execute("VACUUM")
+            database.scrub(self.folder)
         except database.StorageError as error:
             raise MedlensError(
                 f"deleted, but traces may remain, since {error}; to clear them, run this command"
@@ -101,17 +99,30 @@ class Workspace:
         with self.writing() as db:
             db.execute("UPDATE settings SET share = ?", [share])
 
-    def invite(self, name: str, *, lead: bool = False) -> str:
-        """A new secret, which is not kept, and which ends any earlier one of this reviewer's."""
+    def invite(self, name: str, *, lead: bool | None = None, replace: bool = False) -> str:
+        """A new secret, which is not kept.
+
+        With `replace`, it ends the earlier one of that name, whose role stays unless it is given.
+        """
         name, secret = " ".join(name.split()), secrets.token_urlsafe(24)
         if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
             raise MedlensError(f"a name must have 1 to {LONGEST_NAME} printable characters")
         with self.writing() as db:
-            db.execute(
-                """INSERT INTO reviewers VALUES (NULL, ?, ?, ?) ON CONFLICT (name)
-                DO UPDATE SET lead = excluded.lead, secret_hash = excluded.secret_hash""",
-                [name, lead, _hashed(secret)],
-            )
+            if (known := find_reviewer(db, name)) is None:
+                if replace:
+                    raise MedlensError(f"there is no reviewer named {name}")
+                values = [name, bool(lead), _hashed(secret)]
+                db.execute("INSERT INTO reviewers VALUES (NULL, ?, ?, ?)", values)
+            elif replace:
+                db.execute(
+                    "UPDATE reviewers SET lead = coalesce(?, lead), secret_hash = ? WHERE id = ?",
+                    [lead, _hashed(secret), known.id],
+                )
+            else:
+                raise MedlensError(
+                    f"{known.name} is {'a lead' if known.lead else 'a reviewer'} here already: add"
+                    " --replace to give them a new link, or choose another name for someone else"
+                )
         return secret
 
     def revoke(self, name: str, *, discard: bool = False) -> None:
@@ -121,7 +132,6 @@ class Workspace:
             db.execute("UPDATE reviewers SET secret_hash = NULL WHERE id = ?", reviewer)
             if discard:
                 db.execute("DELETE FROM reviews WHERE reviewer = ?", reviewer)
-                wordings.withdraw(db)
 
     def reviewer(self, secret: str) -> Reviewer | None:
         with self.reading() as db:

@@ -1,5 +1,5 @@
 import re
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -38,9 +38,14 @@ def add_to(subparsers: options.Subparsers) -> None:
         "--job", choices=["highlight", "explain"], help="only this one (default: both)"
     )
 
-    invite = verb(_invite, "add a reviewer, or replace their link, and print it")
+    invite = verb(_invite, "add a reviewer, and print their link")
     invite.add_argument("name", metavar="NAME")
-    invite.add_argument("--lead", action="store_true", help="settles disagreements; does not label")
+    invite.add_argument(
+        "--lead", action=BooleanOptionalAction, help="approves wordings and settles; does not label"
+    )
+    invite.add_argument(
+        "--replace", action="store_true", help="end this person's link, and print a new one"
+    )
     invite.add_argument("--url", default="http://127.0.0.1:8000", help="where medlens is served")
 
     revoke = verb(_revoke, "end a reviewer's link")
@@ -57,9 +62,15 @@ def add_to(subparsers: options.Subparsers) -> None:
     verb(_backup, "copy the workspace").add_argument("out", metavar="DIR", help="a new folder")
 
     verb(_agreement, "show how far reviewers agree, and where they differ", shows=True)
-    settle = verb(_settle, "settle a disagreement, or approve a typed wording")
+    settle = verb(_settle, "choose one option of a disagreement or a wording")
     settle.add_argument("name", metavar="NAME", help="as in `agreement`")
     settle.add_argument("option", type=int, metavar="OPTION", help="the number of the right one")
+    verb(_wordings, "list the proposed and the live wordings", shows=True)
+    for ruling in (
+        verb(_approve, "let wordings reach patients, at the next `learn`"),
+        verb(_withdraw, "take wordings from patients at once, or turn them down"),
+    ):
+        ruling.add_argument("names", nargs="+", metavar="NAME", help="as in `wordings`")
 
     learn = verb(_learn, "learn a highlighter, a glossary and a ranker", shows=True)
     options.add_model(learn)
@@ -119,10 +130,12 @@ def _add(given: Namespace) -> int:
 def _invite(given: Namespace) -> None:
     if not re.fullmatch(r"https?://[^\s?#]+", given.url):
         raise MedlensError("write --url like https://portal.example.org/medlens")
-    secret = _workspace(given).invite(given.name, lead=given.lead)
+    workspace = _workspace(given)
+    secret = workspace.invite(given.name, lead=given.lead, replace=given.replace)
     print(f"{given.url.rstrip('/')}/review#key={secret}")
-    role = "a lead" if given.lead else "a reviewer"
-    options.complain(f"this is now the one link of {given.name}, {role}; it is not shown again")
+    if invited := workspace.reviewer(secret):
+        role = "a lead" if invited.lead else "a reviewer"
+        options.complain(f"this is the one link of {invited.name}, {role}; it is not shown again")
 
 
 def _revoke(given: Namespace) -> None:
@@ -187,9 +200,34 @@ def _agreement(given: Namespace) -> None:
 
 
 def _settle(given: Namespace) -> None:
-    from medlens.review.agreement import settle
+    from medlens.review.rulings import Decision, settle
 
-    print(neutralised(f"Settled: {settle(_workspace(given), given.name, given.option)}"))
+    (chosen,) = settle(_workspace(given), [Decision(given.name, given.option)])
+    print(neutralised(f"Settled: {chosen}"))
+
+
+def _wordings(given: Namespace) -> None:
+    from medlens.review.printing import row_lines
+    from medlens.review.rulings import wording_rows
+
+    with _workspace(given).reading() as db:
+        rows = wording_rows(db)
+    for row in rows:
+        _print(given, row, lambda one: row_lines([one]))
+
+
+def _approve(given: Namespace) -> None:
+    from medlens.review.rulings import rule_together
+
+    rule_together(_workspace(given), names := set(given.names), approve=True)
+    print(f"Approved {_count(len(names), 'wording')}. Run `medlens review learn` to apply.")
+
+
+def _withdraw(given: Namespace) -> None:
+    from medlens.review.rulings import rule_together
+
+    rule_together(_workspace(given), names := set(given.names), approve=False)
+    print(f"Withdrew {_count(len(names), 'wording')}.")
 
 
 def _learn(given: Namespace) -> None:

@@ -113,6 +113,8 @@ def run(given: Namespace) -> int:
     shown = "localhost" if address.is_unspecified else host
     url = f"http://{shown}:{listener.getsockname()[1]}{settings.root_path}/"
     print(f"Doctor's page     {url}\nPatient's reader  {url}reader")
+    if settings.workspace and settings.public:
+        options.complain("under --public the review pages are closed; what was learned is in use")
     print(f"API description   {url}openapi.json\nPress Ctrl+C to stop.", flush=True)
     if given.open:  # a text-mode browser would not return until it is closed
         Thread(target=webbrowser.open, args=[url], daemon=True).start()

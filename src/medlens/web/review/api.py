@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field
 
 from medlens.explainer import Explainer
 from medlens.papers.lay_words.ranker import Ranker
-from medlens.review import Workspace, agreement
+from medlens.review import Workspace, agreement, rulings
 from medlens.review.desk import Desk
 from medlens.review.queue import Queue, suggested
-from medlens.review.records import Choice, Job, Kind, Review, Reviewer, State
+from medlens.review.records import Choice, Job, Kind, Review, Reviewer, State, Step
 from medlens.text.labels import Label
 from medlens.text.results import WITH_STATUS, Category, Status
 from medlens.text.tokens import is_word, tokenize
@@ -90,7 +90,15 @@ class Start(BaseModel):
     assisted: bool = False
 
 
-class Marking(BaseModel):
+class Versioned(BaseModel):
+    on: str = Field(max_length=64)
+    makes: str = Field(min_length=1, max_length=64)
+
+    def step(self) -> Step:
+        return Step(self.on, self.makes)
+
+
+class Marking(Versioned):
     state: State
 
 
@@ -104,7 +112,7 @@ class Span(BaseModel):
         return Label(self.start, self.end, self.category, self.status)
 
 
-class Change(Start):
+class Change(Start, Versioned):
     remove: list[Span] = Field([])
     add: list[Span] = Field([])
 
@@ -115,14 +123,14 @@ class Answer(BaseModel):
     sense: str | None = None
 
 
-class Choosing(BaseModel):
+class Choosing(Versioned):
     choice: Answer | None
-    previous: Answer | None = None
 
 
 class Ruling(BaseModel):
     name: str
     option: int
+    was: int
 
 
 @router.get("/me")
@@ -131,14 +139,19 @@ def me(reviewer: Someone) -> Json:
     return {"name": reviewer.name, "lead": reviewer.lead, "categories": categories}
 
 
+@router.get("/status")
+def status(workspace: Leading) -> Json:
+    return workspace.status()
+
+
 @router.get("/agreement")
 def report(workspace: Leading) -> Json:
     return agreement.report(workspace) | {"status": workspace.status()}
 
 
 @router.post("/agreement")
-def settle(workspace: Leading, ruling: Ruling) -> Json:
-    agreement.settle(workspace, ruling.name, ruling.option)
+def settle(workspace: Leading, made: list[Ruling]) -> Json:
+    rulings.settle(workspace, [rulings.Decision(it.name, it.option, it.was) for it in made])
     return report(workspace)
 
 
@@ -174,15 +187,20 @@ def read(desk: Own, service: Service, document: Number) -> Json:
     }
 
 
+@router.get("/{job}/{document}/answers")
+def answers(desk: Own, document: Number) -> Json:
+    return _answers(desk.open(document)[1])
+
+
 @router.post("/{job}/{document}/state")
 def mark(desk: Own, document: Number, marking: Marking) -> Json:
-    return _answers(desk.mark(document, marking.state))
+    return _answers(desk.mark(document, marking.step(), marking.state))
 
 
 @router.post("/highlight/{document}/spans")
 def change_spans(desk: Highlighting, document: Number, change: Change) -> Json:
     remove, add = (map(Span.label, spans) for spans in (change.remove, change.add))
-    return _answers(desk.change_spans(document, remove, add, change.assisted))
+    return _answers(desk.change_spans(document, change.step(), remove, add, change.assisted))
 
 
 @router.get("/explain/{document}/words/{offset}")
@@ -200,17 +218,19 @@ def choose(
     desk: Explaining, service: Service, document: Number, offset: Number, choosing: Choosing
 ) -> Json:
     place = desk.place(document, offset, service.explainer())
-    answers = (choosing.choice, choosing.previous)
-    choice, previous = (Choice(it.kind, it.wording, it.sense) if it else None for it in answers)
-    return _answers(desk.choose(document, place, choice, previous))
+    given = choosing.choice
+    choice = Choice(given.kind, given.wording, given.sense) if given else None
+    return _answers(desk.choose(document, choosing.step(), place, choice))
 
 
 def _answers(review: Review) -> Json:
     return {
+        "version": review.version,
         "state": review.state,
         "spans": [span._asdict() for span in review.spans],
         "choices": [
             {"start": place.start, "end": place.end, **choice._asdict()}
+            | {"lacks_sense": choice.lacks_sense(place)}
             for place, choice in review.choices
         ],
     }

@@ -1,13 +1,16 @@
 import { byId, fill, h } from "../../static/dom.js";
 import { plural } from "./desk.js";
 import { mark } from "./highlights.js";
-import { ask, outbox } from "./server.js";
+import { ask, outbox, trouble } from "./server.js";
 
 const PAGE = 50; // rows of a list that are shown before "Show more"
-const STANDINGS = { disputed: ["Disputed", "warn"], unapproved: ["Needs approval", "warn"], settled: ["Settled", ""] };
 
 const shown = new Map(); // each list's length, once it is more than a page
 const wasOpen = new Set(); // these come first, and do not jump away as they are settled
+const ticked = new Set(); // the names of the wordings to approve or withdraw together
+let drawn = null; // the report on show
+
+const isOpen = ({ standing, challenged }) => standing !== "settled" || challenged;
 const fixed = (value) => value.toFixed(2).replace("-", "−");
 const percent = (share) => (share === null ? "–" : `${(100 * share).toFixed(1)}%`);
 const interval = ({ low, high }) => `${fixed(low)} to ${fixed(high)}`;
@@ -16,33 +19,41 @@ const quote = ([before, within, after]) => h("q", {}, before, h("b", {}, within)
 export async function showAgreement() {
   draw(await ask("agreement"));
   byId("report").hidden = false;
+  if (outbox.isEmpty && !outbox.wasRefused) trouble();
+}
+
+/** The report is slow to make, so it is asked for only once the workspace's counts have changed. */
+export async function checkAgreement() {
+  const status = await ask("status");
+  if (drawn && outbox.isEmpty && JSON.stringify(status) !== JSON.stringify(drawn.status)) await showAgreement();
 }
 
 function draw(report) {
-  const { highlights, lay_words: words, status } = report;
-  for (const { disagreements } of [highlights, words]) {
-    for (const { name, standing } of disagreements) if (standing !== "settled") wasOpen.add(name);
-    disagreements.sort((one, other) => wasOpen.has(other.name) - wasOpen.has(one.name));
+  const { highlights, lay_words: words, status } = (drawn = report);
+  const [wordings, disputes] = [[...words.inherited, ...words.disagreements], [...highlights.disagreements]];
+  for (const rows of [wordings, disputes]) {
+    for (const row of rows) if (isOpen(row)) wasOpen.add(row.name);
+    rows.sort((one, other) => wasOpen.has(other.name) - wasOpen.has(one.name) || (one.term ?? "").localeCompare(other.term ?? ""));
   }
   const focused = document.activeElement?.id;
-  const list = (title, about, items, row, none) => {
+  const list = (title, about, items, row, none, tools) => {
     const length = shown.get(title) ?? PAGE;
     const more = () => (shown.set(title, length + PAGE), draw(report));
     return h("section", { class: "card wide", "aria-label": title },
       h("div", { class: "row" }, h("h2", {}, title), h("span", { class: "aside push" }, about)),
+      items.length > 0 && tools?.(items.slice(0, length)),
       items.length ? h("ul", {}, items.slice(0, length).map(row)) : h("p", { class: "aside" }, none),
       items.length > length && h("button", { id: `more-${title.split(" ")[0]}`, class: "button", onclick: more }, `Show more of the ${items.length}`),
     );
   };
-  const toSettle = ({ disagreements }) =>
-    disagreements.length > 0 && `Choose what is right. ${disagreements.filter(({ standing }) => standing !== "settled").length} left`;
+  const toSettle = (rows) => rows.length > 0 && `Choose what is right. ${rows.filter(isOpen).length} left`;
   fill(
     byId("report"),
     progressCard(status),
     alphaCard(highlights),
     kappaCard(words),
-    list("Wordings to settle", toSettle(words), words.disagreements, disagreement, "No wording is disputed, and none waits for approval."),
-    list("Highlights to settle", toSettle(highlights), highlights.disagreements, disagreement, "Reviewers differ on no span."),
+    list("Wordings for patients", toSettle(wordings), wordings, disagreement, "No wording is proposed, and none is live.", together),
+    list("Highlights to settle", toSettle(disputes), disputes, disagreement, "Reviewers differ on no span."),
     list("Labelled one way here, another there", plural(highlights.inconsistent.length, "phrase"), highlights.inconsistent, phrase, "Each phrase is labelled in one way throughout."),
   );
   if (focused) byId(focused)?.focus();
@@ -65,7 +76,7 @@ function progressCard({ documents, shared, jobs, reviewers, learned }) {
   const inPlace = [learned.highlighter && "a highlighter", learned.ranker && "a ranker", plural(learned.wordings, "wording")];
   return card("Progress", documents.toLocaleString("en"), `documents, of which ${shared} go to every reviewer`,
     table(["Finished", "Highlights", "Lay words"], [...rows, ["By anyone", ...[jobs.highlight, jobs.explain].map((job) => `${job.finished} of ${job.documents}`)]]),
-    h("p", { class: "aside" }, `In place: ${inPlace.filter(Boolean).join(", ")}. What you settle reaches patients after the next `, h("code", {}, "medlens review learn"), "."),
+    h("p", { class: "aside" }, `In place: ${inPlace.filter(Boolean).join(", ")}. What you approve reaches patients after the next `, h("code", {}, "medlens review learn"), ". What you withdraw leaves them at once."),
   );
 }
 
@@ -87,26 +98,77 @@ function kappaCard({ kappa, pairs, documents, classes }) {
   );
 }
 
-async function settle(name, option) {
-  const report = await outbox.send("agreement", { name, option });
-  draw(report ?? (await ask("agreement")));
+/** Each ruling is a row and the option to choose. It names the one that was on show as chosen. */
+async function settle(rulings) {
+  const body = rulings.map(([{ name, options }, option]) =>
+    ({ name, option: options.indexOf(option) + 1, was: options.findIndex(({ chosen }) => chosen) + 1 }));
+  for (const [{ options }, option] of rulings) for (const each of options) each.chosen = each === option;
+  const report = await outbox.send("agreement", body);
+  if (!outbox.isEmpty) return;
+  if (report) return draw(report);
+  drawn.status = null; // so the next look asks for the report again, if this one fails
+  await showAgreement().catch(() => {});
 }
 
-function disagreement({ name, standing, term, sense, document, context, options }) {
-  const [title, tone] = STANDINGS[standing];
-  const buttons = options.map(({ text, spans, wording, typed, reviewers, chosen }, index) =>
-    h("button", { id: `${name}-${index}`, class: "option", "aria-pressed": String(chosen), onclick: () => settle(name, index + 1) },
+function tick(name, isTicked) {
+  isTicked ? ticked.add(name) : ticked.delete(name);
+}
+
+/** Only rows on show can be ruled on together, and a disputed one is approved only by its own option. */
+function together(rows) {
+  const chosen = rows.filter(({ name }) => ticked.has(name));
+  const approvable = chosen.filter(({ obvious }) => obvious);
+  const button = (id, title, own, pick) => {
+    const onclick = () => {
+      for (const { name } of own) ticked.delete(name);
+      if (own.length) settle(own.map((row) => [row, row.options.find(({ wording }) => wording === pick(row))]));
+    };
+    return h("button", { id, class: "button", "aria-disabled": String(!own.length), onclick }, `${title} ${plural(own.length, "wording")}`);
+  };
+  const onchange = ({ target }) => (rows.forEach(({ name }) => tick(name, target.checked)), draw(drawn));
+  return h("div", { class: "row" },
+    h("label", { class: "tick" }, h("input", { id: "tick-all", type: "checkbox", checked: chosen.length === rows.length, onchange }), "Select all shown"),
+    button("approve", "Approve", approvable, ({ obvious }) => obvious),
+    button("withdraw", "Withdraw", chosen, () => null),
+    approvable.length < chosen.length && h("span", { class: "aside" }, "Where reviewers differ, approve by choosing the wording itself."),
+  );
+}
+
+function stateOf({ standing, term, approved, live, withheld }) {
+  if (withheld) return ["Cannot be applied", "warn"];
+  if (standing === "inherited") return ["Live, never approved", "warn"];
+  if (standing !== "settled") return [standing === "disputed" ? "Disputed" : "Needs approval", "warn"];
+  if (!term) return ["Settled", ""];
+  if (!approved) return ["Withdrawn", ""];
+  return live ? ["Live", "open"] : ["Approved", "open"];
+}
+
+function disagreement(row) {
+  const { name, term, sense, document, context, options, rivals = [], challenged, withheld } = row;
+  const [title, tone] = stateOf(row);
+  const buttons = options.map((option, index) => {
+    const { text, spans, wording, typed, reviewers, chosen } = option;
+    return h("button", { id: `${name}-${index}`, class: "option", "aria-pressed": String(chosen), onclick: () => settle([[row, option]]) },
       h("span", {},
         spans?.length ? spans.map((span) => [mark(span, span.text), " "]) : wording ?? h("i", {}, text),
         reviewers.length > 0 && h("small", {}, `${typed ? "typed by " : ""}${reviewers.join(", ")}`),
-      )),
-  );
+      ));
+  });
+  const onchange = ({ target }) => (tick(name, target.checked), draw(drawn));
   return h("li", {},
     h("div", { class: "stack" },
-      h("div", { class: "row" }, term && h("strong", {}, term), sense && h("span", { class: "aside" }, `as ${sense}`), h("span", { class: `badge ${tone}` }, title), h("span", { class: "aside" }, `Document ${document}`)),
-      quote(context),
+      h("div", { class: "row" },
+        term && h("label", { class: "tick" }, h("input", { id: `tick-${name}`, type: "checkbox", checked: ticked.has(name), onchange }), h("strong", {}, term)),
+        sense && h("span", { class: "aside" }, `as ${sense}`),
+        h("span", { class: `badge ${tone}` }, title),
+        challenged && h("span", { class: "badge warn" }, "A later answer differs"),
+        document && h("span", { class: "aside" }, `Document ${document}`),
+      ),
+      context && quote(context),
+      rivals.map((rival) => h("p", {}, `${rival.reviewer} took it as ${rival.sense ?? "something else"}.`)),
+      withheld && h("p", {}, `Patients do not see it, since ${withheld}.`),
     ),
-    h("div", { class: "versions", role: "group", "aria-label": `What is right for “${context[1]}”` }, buttons),
+    h("div", { class: "versions", role: "group", "aria-label": `What is right for “${term ?? context[1]}”` }, buttons),
   );
 }
 

@@ -1,6 +1,6 @@
 import { byId, fill, h } from "../../static/dom.js";
 import { plural, say } from "./desk.js";
-import { Sheet, digitOf } from "./sheet.js";
+import { Sheet, digitOf, overlap } from "./sheet.js";
 
 const STATUSES = { p: "present", a: "absent", u: "uncertain" };
 
@@ -19,8 +19,6 @@ const change = (remove, add, assisted = false) => ({
   },
   inverse: () => change(add, remove),
 });
-
-const overlap = (one, other) => one.start < other.end && other.start < one.end;
 
 /** A span's category, and its status unless it is present. */
 export const caption = ({ category, status }) => (status === "present" ? category : `${category} · ${status}`);
@@ -55,6 +53,7 @@ export class Highlights {
       if (index === undefined || event.button) return;
       event.preventDefault();
       this.#dragging = true;
+      if (event.shiftKey) this.#holdEdge(index < sheet.at ? -1 : 1);
       this.#select(index, event.shiftKey);
     });
     desk.on(sheet.element, "mousedown", (event) => event.preventDefault()); // which would move the focus
@@ -78,7 +77,8 @@ export class Highlights {
     const index = event.target.closest("#text") ? this.sheet.destination(event.key) : undefined;
     const category = Object.keys(this.categories)[(Number(digitOf(event)) + 9) % 10];
     const status = STATUSES[event.key.toLowerCase()];
-    if (index !== undefined) this.#select(index, event.shiftKey);
+    if (index !== undefined && event.shiftKey) this.#extendBy(event.key);
+    else if (index !== undefined) this.#select(index);
     else if (category) this.#label(category);
     else if (status) this.#setStatus(status);
     else if (["Delete", "Backspace"].includes(event.key)) this.#replace(this.#touched(), []);
@@ -132,7 +132,9 @@ export class Highlights {
     // A denial must not be lost in changing a span's words or its category.
     const said = touched.find(({ status }) => status !== "present")?.status;
     const status = (this.categories[category] && said) || "present";
-    this.#replace(touched, [{ ...this.#selection(), category, status }]);
+    const span = { ...this.#selection(), category, status };
+    this.#extended = false; // it is a span now, which Shift extends on either side
+    this.#replace(touched, [span]);
   }
 
   #setStatus(status) {
@@ -140,12 +142,31 @@ export class Highlights {
     this.#replace(spans, spans.map((span) => ({ ...span, status })));
   }
 
+  /** The first and the last of the selected words. */
+  #ends() {
+    const [{ words }, selection] = [this.sheet, this.#selection()];
+    return [words.findIndex((word) => overlap(word, selection)), words.findLastIndex((word) => overlap(word, selection))];
+  }
+
+  /** Before a whole span is extended forward (1) or back (-1), go to that edge, and anchor the other. */
+  #holdEdge(step) {
+    if (this.#extended) return;
+    const [from, to] = step > 0 ? this.#ends() : this.#ends().reverse();
+    this.#anchor = from;
+    this.#select(to, true);
+  }
+
+  #extendBy(key) {
+    const { sheet } = this;
+    const isForward = sheet.destination(key) > sheet.at || (sheet.destination(key) === sheet.at && sheet.at > 0);
+    this.#holdEdge(isForward ? 1 : -1);
+    this.#select(sheet.destination(key), true);
+  }
+
   /** Take in one more word, which is how a finger selects several. */
   #widen(step) {
     const { words } = this.sheet;
-    const selection = this.#selection();
-    const ends = [words.findIndex((word) => overlap(word, selection)), words.findLastIndex((word) => overlap(word, selection))];
-    const [from, to] = step > 0 ? ends : ends.reverse();
+    const [from, to] = step > 0 ? this.#ends() : this.#ends().reverse();
     if (words[to + step]?.part !== words[to].part) return;
     this.#anchor = from;
     this.#select(to + step, true);

@@ -1,13 +1,16 @@
 import { byId, fill, h } from "../../static/dom.js";
-import { showAgreement } from "./agreement.js";
+import { checkAgreement, showAgreement } from "./agreement.js";
 import { Desk } from "./desk.js";
 import { Highlights } from "./highlights.js";
-import { ask, linkedSecret, trouble } from "./server.js";
+import { linkedSecret } from "./secret.js";
+import { RETRY, ask, isOutage, trouble } from "./server.js";
 import { Words } from "./words.js";
 
 const JOBS = { highlight: ["Highlights", Highlights], explain: ["Lay words", Words] };
 
-let me, desk;
+const CHECK = 5000; // milliseconds between looks for what has changed elsewhere
+
+let me, desk, retry;
 
 function showPages(pages, current) {
   const links = Object.entries(pages).map(([name, title]) =>
@@ -22,6 +25,8 @@ function showPages(pages, current) {
 /** The fragment names the job and the document, as in #explain/12. */
 async function route() {
   if (linkedSecret()) return location.reload();
+  if (!byId("locked").hidden) return;
+  clearTimeout(retry);
   try {
     me ??= await ask("me");
     byId("name").textContent = me.name;
@@ -38,9 +43,26 @@ async function route() {
     await desk.open(Number(number) || null);
   } catch (error) {
     if (error.status === undefined) throw error;
-    if (error.status === 401 && !me) byId("locked").hidden = false;
-    else trouble(`This could not be opened: ${error.message}.`, route);
+    if (error.status === 401) return;
+    trouble(`This could not be opened: ${error.message}.`, route);
+    if (isOutage(error) || error.status === 404) retry = setTimeout(route, RETRY);
   }
+}
+
+/** The link is not valid, or is no longer, so no patient's text stays on the page. */
+function lock() {
+  desk?.close();
+  for (const part of ["documents", "report", "pages"]) fill(byId(part));
+  byId("desk").hidden = byId("report").hidden = byId("name").hidden = true;
+  byId("locked").hidden = false;
+  me = desk = null;
+}
+
+function check() {
+  if (document.hidden || !me) return;
+  (me.lead ? checkAgreement() : desk?.refresh())?.catch((error) => {
+    if (error.status === undefined) throw error; // otherwise the next look tries again
+  });
 }
 
 async function firstWithWork() {
@@ -49,4 +71,7 @@ async function firstWithWork() {
 }
 
 addEventListener("hashchange", route);
+addEventListener("locked", lock);
+document.addEventListener("visibilitychange", check);
+setInterval(check, CHECK);
 route();

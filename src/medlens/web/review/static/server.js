@@ -1,26 +1,21 @@
 import { byId, fill, h } from "../../static/dom.js";
+import { secret } from "./secret.js";
 
 const PATIENCE = 60_000; // milliseconds; the server itself waits half of this for its database
-const RETRY = 3000;
-const KEPT = "medlens-review";
-
-export const linkedSecret = () => location.hash.match(/^#key=([\w-]+)/)?.[1];
-
-// The secret leaves the address bar, and is kept for as long as the tab is open.
-if (linkedSecret()) {
-  sessionStorage.setItem(KEPT, linkedSecret());
-  history.replaceState(null, "", location.pathname);
-}
+export const RETRY = 3000;
+const MOST_KEPT_ALIVE = 10_000; // characters; a browser carries only a small request past a reload
 
 /** A GET, or with a body a POST. An error's `status` is 0 if no answer came. */
 export async function ask(path, body) {
+  const sent = body && JSON.stringify(body);
   let status = 0;
   let cause = "the server cannot be reached";
   try {
     const response = await fetch(`review/api/${path}`, {
       method: body ? "POST" : "GET",
-      headers: { Authorization: `Bearer ${sessionStorage.getItem(KEPT)}`, "Content-Type": "application/json" },
-      body: body && JSON.stringify(body),
+      headers: { Authorization: `Bearer ${secret()}`, "Content-Type": "application/json" },
+      body: sent,
+      keepalive: sent?.length < MOST_KEPT_ALIVE,
       signal: AbortSignal.timeout(PATIENCE),
       redirect: "error",
     });
@@ -30,8 +25,12 @@ export async function ask(path, body) {
   } catch {
     // Neither silence nor a proxy's own page says that anything was saved.
   }
+  if (status === 401) dispatchEvent(new Event("locked"));
   throw Object.assign(new Error(cause), { status });
 }
+
+/** Whether asking again may help. */
+export const isOutage = ({ status }) => status === 0 || status >= 500;
 
 /** Show what went wrong, with a way to try again if there is one. With no message, clear it. */
 export function trouble(message, again) {
@@ -45,50 +44,75 @@ export function trouble(message, again) {
 class Outbox {
   #waiting = [];
   #wake = () => {};
+  #refused = false; // a change was turned down, and the reviewer has made none since
+  #typing = false;
+  #used = false;
+  #stuck = false;
+  drained = Promise.resolve();
 
   get isEmpty() {
     return !this.#waiting.length;
   }
 
+  get isSaved() {
+    return this.isEmpty && !this.#typing;
+  }
+
+  get wasRefused() {
+    return this.#refused;
+  }
+
+  /** Something has been typed that is about to be sent. */
+  set typing(value) {
+    this.#typing = value;
+    this.#show();
+  }
+
   /** Resolves to the reply, or to null if the server turned the change down. */
   send(path, body) {
     return new Promise((resolve) => {
-      if (this.#waiting.push({ path, body, resolve }) === 1) this.#drain();
+      if (this.#waiting.push({ path, body, resolve }) === 1) this.drained = this.#drain();
       else this.#wake();
     });
   }
 
   async #drain() {
-    let refused = false;
+    [this.#used, this.#refused] = [true, false];
     trouble();
-    this.#show("Saving…");
+    this.#show();
     while (this.#waiting.length) {
       const { path, body, resolve } = this.#waiting[0];
       let reply = null;
       try {
         reply = await ask(path, body);
-        if (!refused) trouble();
+        if (this.#stuck && !this.#refused) trouble();
       } catch (error) {
-        if (error.status === 0 || error.status >= 500) {
-          this.#show("Not saved");
+        if (isOutage(error)) {
+          this.#stuck = true;
+          this.#show();
           trouble(`Not saved: ${error.message}. Keep this tab open, and it will go on trying.`, () => this.#wake());
           await new Promise((wake) => setTimeout((this.#wake = wake), RETRY));
           continue;
         }
-        refused = true;
-        trouble(`Not saved: ${error.message}.`);
+        // Those that were made on top of it fail too, but its own cause is the one to show.
+        if (!this.#refused || this.#stuck) trouble(`Not saved: ${error.message}.`);
+        this.#refused = true;
       }
+      this.#stuck = false;
       this.#waiting.shift();
+      this.#show();
       resolve(reply);
     }
-    this.#show(refused ? "Not saved" : "Saved");
   }
 
-  #show(state) {
+  #show() {
+    let state = this.#used ? "Saved" : "";
+    if (!this.isSaved) state = "Saving…";
+    if (this.#stuck || this.#refused) state = "Not saved";
     byId("saving").textContent = byId("saving").dataset.state = state;
   }
 }
 
 export const outbox = new Outbox();
 
-addEventListener("beforeunload", (event) => outbox.isEmpty || event.preventDefault());
+addEventListener("beforeunload", (event) => outbox.isSaved || event.preventDefault());

@@ -115,5 +115,7 @@ export class Sheet {
   }
 }
 
+export const overlap = (one, other) => one.start < other.end && other.start < one.end;
+
 /** The digit of a key in the number row, even with Shift still down, or on a French keyboard. */
 export const digitOf = (event) => (event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.match(/^\d$/)?.[0]);

@@ -1,23 +1,33 @@
 import { byId, fill, h } from "../../static/dom.js";
 import { plural, say } from "./desk.js";
-import { ask, trouble } from "./server.js";
-import { Sheet, digitOf } from "./sheet.js";
+import { ask, outbox, trouble } from "./server.js";
+import { Sheet, digitOf, overlap } from "./sheet.js";
 
 const SOURCES = { space: "only similar", clinic: "your clinic’s", note: "from this note", parts: "from word parts", spelling: "as a misspelling" };
 const ANOTHER = "another";
+const UNDECIDED = ""; // the sense of a wording until the reviewer has chosen one
+const PAUSE = 400; // milliseconds without a key, after which what is typed is saved
 
-const glossOf = ({ kind, wording }) => wording ?? `${kind} word`;
+const glossOf = ({ kind, wording, lacks_sense }) => (lacks_sense ? `${wording}: which meaning?` : (wording ?? `${kind} word`));
 
-const change = (place, previous, choice) => ({
-  path: `words/${place.start}`,
-  body: { choice, previous },
+/** A semicolon parts wordings in a glossary. Text with no letter or digit is no wording. */
+const wordingOf = (typed) => (/[\p{L}\p{N}]/u.test(typed) ? typed.replace(/\s+/g, " ").replace(/\p{C}/gu, "").replaceAll(";", ",").trim() : "");
+
+const change = ({ start, end }, previous, choice) => ({
+  path: `words/${start}`,
+  body: { choice },
+  previous,
   apply(review) {
-    review.choices = review.choices.filter(({ start }) => start !== place.start);
-    if (choice) review.choices.push({ ...choice, start: place.start, end: place.end });
+    review.choices = review.choices.filter((old) => !overlap(old, { start, end }));
+    if (choice) review.choices.push({ ...choice, start, end });
     review.choices.sort((one, other) => one.start - other.start);
   },
-  inverse: () => change(place, choice, previous),
+  inverse: () => change({ start, end }, choice, previous),
 });
+
+const option = (key, kind, wording, onclick, ...content) =>
+  h("button", { type: "button", class: "option", "data-key": key, "data-kind": kind, "data-wording": wording, onclick },
+    h("kbd", { "aria-hidden": "true" }, key), content);
 
 export class Words {
   keys = {
@@ -29,9 +39,10 @@ export class Words {
     "Ctrl Enter": "Finish",
   };
   #place = null; // the word whose options are shown
-  #asked = 0;
   #options = [];
-  #saveTyped = null; // while there is something in the box that is not saved
+  #meaning = null; // the list of the word's senses, if it has any
+  #pause = null; // a timer, while there is something in the box that is not sent
+  #typedSoFar = null; // the change that saved the box, while the reviewer is still typing
 
   constructor(desk, review) {
     Object.assign(this, { desk, review });
@@ -48,21 +59,43 @@ export class Words {
     this.sheet.button().focus({ preventScroll: true });
   }
 
-  /** Going elsewhere saves what was typed. */
-  leave() {
-    this.#saveTyped?.();
-    return !this.#saveTyped;
+  /** Save what is in the box. Emptying it goes back to the answer before. */
+  flush() {
+    if (!this.#pause) return;
+    const wording = wordingOf(this.typed.value);
+    const previous = this.#typedSoFar ? this.#typedSoFar.previous : this.#answerAt(this.#place);
+    const choice = wording ? this.#worded("other", wording) : previous?.kind === "other" ? null : previous;
+    if (choice || this.#answerAt(this.#place)) {
+      const made = change(this.#place, previous, choice);
+      this.desk.save(made, this.#typedSoFar);
+      this.#typedSoFar = made;
+    }
+    this.discard();
+  }
+
+  /** Stop waiting to save the box. */
+  discard() {
+    clearTimeout(this.#pause);
+    this.#pause = null;
+    outbox.typing = false;
+  }
+
+  isComplete() {
+    const index = this.sheet.words.findIndex((word) => word.lacks_sense);
+    if (index >= 0) this.#open(index).then(() => this.#meaning?.reportValidity());
+    return index < 0;
   }
 
   press(event) {
     const [key, inText] = [event.key.toLowerCase(), event.target.closest("#text")];
     const index = inText ? this.sheet.destination(event.key) : undefined;
-    const option = this.#options.find(({ dataset }) => dataset.key.toLowerCase() === (digitOf(event) ?? key));
+    const keyed = this.#options.find(({ dataset }) => dataset.key.toLowerCase() === (digitOf(event) ?? key));
     const step = { arrowup: -1, arrowdown: 1 }[key];
-    if (index !== undefined) this.leave() && this.#close(index);
+    if (index !== undefined) this.#close(index);
     else if (key === "n") this.#open(this.#nextHard());
     else if (inText && ["enter", " "].includes(key)) this.#open(this.sheet.at, true);
-    else if (option) option.click();
+    else if (keyed) keyed.click();
+    else if (key === "t") this.#open(this.sheet.at), this.typed.focus();
     else if (step && this.#options.includes(event.target)) this.#options[this.#options.indexOf(event.target) + step]?.focus();
     else if (["delete", "backspace"].includes(key)) this.#choose(this.sheet.words[this.sheet.at], null);
     else if (key === "escape") this.#close(this.sheet.at);
@@ -86,15 +119,15 @@ export class Words {
       const button = nodes.find((node) => node.role);
       button.className = word.kind ? "answered" : word.worded ? "hard" : "hard unworded";
       button.ariaDescription = word.kind ? glossOf(word) : word.worded ? "hard word" : "hard word with no wording yet";
-      return [nodes, word.kind && h("span", { class: `gloss ${word.kind}` }, glossOf(word))];
+      return [nodes, word.kind && h("span", { class: `gloss ${word.lacks_sense ? "undecided" : word.kind}` }, glossOf(word))];
     });
     const left = words.filter((word) => "worded" in word).length;
     byId("tally").textContent = `${plural(review.choices.length, "answer")}; ${plural(left, "underlined word")} left`;
     this.#showAnswer();
   }
 
-  #answerAt({ start }) {
-    return this.review.choices.find((choice) => choice.start === start) ?? null;
+  #answerAt(place) {
+    return this.review.choices.find((choice) => overlap(choice, place)) ?? null;
   }
 
   #nextHard() {
@@ -103,8 +136,8 @@ export class Words {
   }
 
   #close(index) {
-    this.#asked++;
-    this.#place = this.#saveTyped = null;
+    this.flush();
+    this.#place = this.#typedSoFar = null;
     this.#options = [];
     fill(byId("tools"), h("div", { class: "empty prompt" },
       h("strong", {}, "Choose any word"),
@@ -115,96 +148,111 @@ export class Words {
     this.#showAnswer();
   }
 
+  /** All but the candidates and senses is there at once, so no key waits on the server. */
   async #open(index, enter = false) {
-    if (!this.leave()) return;
-    const asked = ++this.#asked;
-    this.#options = []; // a quick key must not answer for the word before
-    byId("tools").inert = true;
-    this.sheet.moveTo(index);
+    const { start, end } = this.sheet.words[index];
+    this.flush();
+    this.sheet.moveTo(this.sheet.words.findIndex((word) => word.end > start));
+    const place = (this.#place = { start, end });
+    const isCurrent = () => place === this.#place && !this.desk.isClosed;
+    this.#addOptions(place);
     try {
-      const place = await ask(`explain/${this.review.document}/words/${this.sheet.words[index].start}`);
-      if (asked !== this.#asked || this.desk.isClosed) return;
-      this.#place = place;
-      this.#addOptions(place);
-      this.#showAnswer();
+      Object.assign(place, await ask(`explain/${this.review.document}/words/${start}`));
     } catch (error) {
-      this.#close(index);
-      trouble(`The options could not be opened: ${error.message}.`, () => this.#open(index));
-    } finally {
-      byId("tools").inert = false;
+      if (!isCurrent()) return;
+      if (error.status === 404) return this.desk.refresh();
+      fill(this.listed, h("p", { class: "aside" }, "The suggestions could not be opened."));
+      return trouble(`The suggestions could not be opened: ${error.message}.`, () => this.#open(index));
     }
-    if (enter) (this.#options.find((option) => option.ariaPressed === "true") ?? this.#options[0])?.focus();
+    if (!isCurrent()) return;
+    this.#addCandidates(place);
+    if (enter && document.activeElement === this.sheet.button()) {
+      (this.#options.find((option) => option.ariaPressed === "true") ?? this.#options[0]).focus();
+    }
+  }
+
+  /** Only the reviewer can say which sense a wording from outside the glossary is for. */
+  #worded(kind, wording, known) {
+    const answer = this.#answerAt(this.#place);
+    const chosen = this.#meaning?.value ?? (answer?.wording ? (answer.sense ?? ANOTHER) : UNDECIDED);
+    const sense = known || (chosen === ANOTHER ? null : chosen);
+    return { kind, wording, sense, lacks_sense: Boolean(this.#meaning) && sense === UNDECIDED };
   }
 
   #choose(place, choice) {
-    const previous = this.#answerAt(place);
-    this.#saveTyped = null;
-    if (!previous && !choice) return;
-    this.desk.save(change(place, previous, choice));
-    this.focus();
+    const previous = this.#typedSoFar ? this.#typedSoFar.previous : this.#answerAt(place);
+    if (choice || this.#answerAt(place)) this.desk.save(change(place, previous, choice), this.#typedSoFar);
+    this.#typedSoFar = null;
+    this.discard();
+    if (choice?.kind !== "other" && this.#place) this.typed.value = "";
+    if (choice?.lacks_sense) this.#meaning.reportValidity();
+    else if (document.activeElement !== this.#meaning) this.focus();
     say(choice ? glossOf(choice) : "Answer taken back");
   }
 
   #addOptions(place) {
     const answer = this.#answerAt(place);
-    const { senses, candidates } = place;
-    // Only the reviewer can say which sense a wording from outside the glossary is for.
-    const meaning = h("select", { required: true, name: "meaning" },
-      senses.length > 1 && new Option("Choose…", ""),
-      senses.map((sense) => h("option", { value: sense }, sense)),
-      h("option", { value: ANOTHER }, "None of these"),
-    );
-    if (answer?.wording) meaning.value = answer.sense ?? ANOTHER;
-    const worded = (kind, wording, sense) => {
-      if (senses.length && !sense && !meaning.reportValidity()) return;
-      sense ||= senses.includes(meaning.value) ? meaning.value : null;
-      this.#choose(place, { kind, wording, sense });
-    };
-    meaning.onchange = () => {
-      const { kind, wording } = this.#answerAt(place) ?? {};
-      if (wording && meaning.value && !candidates.find(({ text }) => text === wording)?.sense) {
-        worded(kind, wording);
-        meaning.focus();
-      }
-    };
-
-    const option = (key, kind, wording, onclick, ...content) =>
-      h("button", { type: "button", class: "option", "data-key": key, "data-kind": kind, "data-wording": wording, onclick },
-        h("kbd", { "aria-hidden": "true" }, key), content);
-    const listed = candidates.map(({ text, source, score, sense }, index) => {
-      const about = [senses.length > 1 && sense, SOURCES[source]].filter(Boolean).join(" · ");
-      return option(`${(index + 1) % 10}`, "candidate", text, () => worded("candidate", text, sense),
-        h("span", {}, text, " ", about && h("small", {}, about)),
-        h("span", { class: "score", title: "Its score" }, score.toFixed(0)));
-    });
-    const typed = h("input", { type: "text", required: true, maxlength: 200, pattern: "[^;]*[\\p{L}\\p{N}][^;]*", title: "One wording, with no semicolon", "aria-label": "Your own wording", placeholder: "Your own wording", spellcheck: "false", autocomplete: "off" });
+    const typed = h("input", { type: "text", required: true, maxlength: 200, "aria-label": "Your own wording", placeholder: "Your own wording", spellcheck: "false", autocomplete: "off" });
     typed.value = answer?.kind === "other" ? answer.wording : "";
     typed.oninput = () => {
-      const save = () => typed.reportValidity() && worded("other", typed.value.trim());
-      this.#saveTyped = typed.value.trim() ? save : null;
+      clearTimeout(this.#pause);
+      this.#pause = setTimeout(() => this.flush(), PAUSE);
+      outbox.typing = true;
+    };
+    const onsubmit = (event) => {
+      event.preventDefault();
+      if (wordingOf(typed.value)) this.#choose(place, this.#worded("other", wordingOf(typed.value)));
     };
     const plain = [["U", "unknown", "Unknown word"], ["O", "original", "Original word"]].map(([key, kind, title]) =>
       option(key, kind, null, () => this.#choose(place, { kind, wording: null }), title));
-    const other = option("T", "other", null, () => typed.focus(), "Other");
-    this.#options = [...listed, ...plain, other];
-    const onsubmit = (event) => {
-      event.preventDefault();
-      worded("other", typed.value.trim());
-    };
-
-    const written = this.sheet.slice(place.start, place.end);
+    this.#options = [...plain, option("T", "other", null, () => typed.focus(), "Other")];
+    this.#meaning = this.#typedSoFar = null;
+    this.typed = typed;
+    this.title = h("h2", { class: "chosen" }, this.sheet.slice(place.start, place.end));
     this.takeBack = h("button", { class: "link push aside", onclick: () => this.#choose(place, null) }, "Take back");
-    fill(
-      byId("tools"),
-      h("div", { class: "row" }, h("h2", { class: "chosen" }, written), this.takeBack),
-      place.term.toLowerCase() !== written.toLowerCase() && h("p", { class: "aside" }, `A wording applies to “${place.term}”.`),
-      !listed.length && h("p", { class: "aside" }, "There is no suggestion for this word."),
-      h("form", { class: "options", onsubmit, "aria-label": `Options for ${written}` },
-        listed, listed.length > 0 && h("hr"), plain, other,
-        h("div", { class: "typed" }, typed, h("button", { class: "button" }, "Save")),
-        senses.length > 0 && h("label", { class: "meaning aside" }, "Its meaning here", meaning),
-      ),
-    );
+    this.listed = h("div", { class: "listed", "aria-busy": "true" }, h("p", { class: "aside" }, "Looking for suggestions…"));
+    this.form = h("form", { class: "options", onsubmit, novalidate: true, "aria-label": `Options for ${this.title.textContent}` },
+      this.listed, h("hr"), this.#options, h("div", { class: "typed" }, typed, h("button", { class: "button" }, "Save")));
+    fill(byId("tools"), h("div", { class: "row" }, this.title, this.takeBack), this.form);
+    this.#showAnswer();
+  }
+
+  #addCandidates(place) {
+    const { senses, candidates, term, read_as } = place;
+    const written = (this.title.textContent = this.sheet.slice(place.start, place.end));
+    const listed = candidates.map(({ text, source, score, sense }, index) => {
+      const about = [senses.length > 1 && sense, senses.length > 1 && sense && sense === read_as && "as read here", SOURCES[source]].filter(Boolean).join(" · ");
+      return option(`${(index + 1) % 10}`, "candidate", text, () => this.#choose(place, this.#worded("candidate", text, sense)),
+        h("span", {}, text, " ", about && h("small", {}, about)),
+        source === "space" && h("span", { class: "score" }, score.toFixed(0)));
+    });
+    const note = (shown, words) => shown && h("p", { class: "aside" }, words);
+    fill(this.listed,
+      note(term.toLowerCase() !== written.toLowerCase(), `A wording applies to “${term}”.`),
+      note(!listed.length, "There is no suggestion for this word."),
+      note(senses.length > 1 && !read_as, "The note does not show which meaning this is, so the order says nothing."),
+      listed,
+      note(candidates.some(({ source }) => source === "space"), "A higher number is a word that is used more like this one, and is plainer. It may not mean the same."),
+    ).ariaBusy = "false";
+    this.#options.unshift(...listed);
+    if (senses.length) this.#addMeaning(place);
+    this.#showAnswer();
+  }
+
+  #addMeaning(place) {
+    const meaning = (this.#meaning = h("select", { required: true, name: "meaning" },
+      place.senses.length > 1 && new Option("Choose…", UNDECIDED),
+      place.senses.map((sense) => h("option", { value: sense }, sense)),
+      h("option", { value: ANOTHER }, "None of these"),
+    ));
+    const answer = this.#answerAt(place);
+    if (answer?.wording && answer.sense !== UNDECIDED) meaning.value = answer.sense ?? ANOTHER;
+    meaning.onchange = () => {
+      this.flush();
+      const { kind, wording } = this.#answerAt(place) ?? {};
+      if (wording && !place.candidates.find(({ text }) => text === wording)?.sense) this.#choose(place, this.#worded(kind, wording));
+    };
+    this.form.append(h("label", { class: "meaning aside" }, "Its meaning here", meaning));
   }
 
   #showAnswer() {
