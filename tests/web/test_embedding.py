@@ -30,8 +30,9 @@ class Portal(BaseHTTPRequestHandler):
         elif self.path.startswith("/medlens/"):
             names = ("Content-Type", "X-File-Name")
             headers = {name: self.headers[name] for name in names if name in self.headers}
-            headers |= {"Host": "portal.example.org", "Authorization": f"Bearer {TOKEN}"}
-            url = self.server.service + self.path
+            if self.server.prefix:
+                headers |= {"Host": "portal.example.org", "Authorization": f"Bearer {TOKEN}"}
+            url = self.server.service + self.path.replace("/medlens", self.server.prefix, 1)
             answer = requests.request(self.command, url, data=body, headers=headers)
             self.reply(answer.status_code, answer.headers, answer.content)
         elif self.path.startswith("/assets/medlens/"):
@@ -59,6 +60,7 @@ class Portal(BaseHTTPRequestHandler):
 def portal():
     with ThreadingHTTPServer(("127.0.0.1", 0), Portal) as portal:
         portal.url = f"http://127.0.0.1:{portal.server_port}"
+        portal.prefix = "/medlens"  # the service's own root path
         Thread(target=portal.serve_forever, args=[0.01], daemon=True).start()
         yield portal
         portal.shutdown()
@@ -120,3 +122,74 @@ def test_text_is_not_sent_to_another_origin(server, portal, new_page):
     page.goto(f"{portal.url}/login")
     expect(page.get_by_role("alert")).to_contain_text("Not analysed")
     assert not [url for url in answers if url.startswith(server.url)]
+
+
+@pytest.fixture
+def embed(server, portal, page):
+    """Shows some markup on a page of the portal."""
+
+    def show(markup):
+        portal.service, portal.prefix = server.url, ""
+        portal.content = WITH_RESULT.partition("\n")[0] + markup
+        page.goto(f"{portal.url}/login")
+        page.wait_for_selector("medlens-text[state]", state="attached")
+        return page
+
+    return show
+
+
+def with_reply(server, route, **asked):
+    reply = requests.post(f"{server.url}/v1/{route}", json=asked | {"view": True}).text
+    return f'<medlens-text result="{html.escape(reply)}"></medlens-text>'
+
+
+def test_markup_among_the_children_does_not_join_words_or_numbers(embed):
+    expected = {
+        "Take 1<br>2 tablets": "Take 1\n2 tablets",
+        "<p>Take 1</p> <p>2 tablets</p>": "Take 1\n2 tablets",
+        "<ul><li>1<li>2</ul>3": "1\n2\n3",
+        "<table><tr><td>Warfarin<td>1<td>5<tr><td>INR</table>": "Warfarin | 1 | 5\nINR",
+        "4 x 10<sup>9</sup>, 2<sup>nd</sup>, 1<sup>1/2</sup>": "4 x 10^9, 2nd, 1 1/2",
+        "Take <del>1</del>2 <b>tab</b>lets<i hidden>3</i><!-- 4 -->": "Take [struck out]2 tablets",
+    }
+    page = embed("".join(f"<medlens-text>{markup}</medlens-text>" for markup in expected))
+    assert page.locator(".text").all_text_contents() == list(expected.values())
+
+
+@pytest.mark.parametrize("job", ["highlight", "explain"])
+def test_changed_children_replace_the_text(embed, job):
+    page = embed(f'<medlens-text job="{job}" endpoint="/medlens/">I have a cough</medlens-text>')
+    element = page.locator("medlens-text")
+    for change, word in (("textContent", "dyspnea"), ("firstChild.data", "edema")):
+        element.evaluate(f"(element) => {{ element.{change} = 'I have {word}'; }}")
+        expect(page.locator("mark, .term")).to_have_text([word])
+        expect(page.locator(".text")).not_to_contain_text("cough")
+
+
+def test_a_missing_or_broken_result_leaves_the_text_plain(embed):
+    results = ["", " ", "null", "{broken", "3", '{"error": "no"}', '{"messages": 1, "view": {}}']
+    page = embed(
+        "".join(f'<medlens-text result="{html.escape(r)}">no fever</medlens-text>' for r in results)
+    )
+    expect(page.locator(".text")).to_have_text(["no fever"] * len(results))
+    expect(page.get_by_text("Not analysed")).to_have_count(len(results))
+
+
+def test_a_conversation_s_reply_shows_its_summary_and_messages(server, embed):
+    transcript = "Patient: 😀 I have a cough\nDoctor: Any fever?\nPatient: no"
+    page = embed(with_reply(server, "conversation", text=transcript, offsets="utf16"))
+    expect(page.locator(".summary")).to_contain_text("Denied: fever")
+    expect(page.locator(".role")).to_have_text(["patient", "doctor", "patient"])
+    expect(page.locator("mark").first).to_have_text("cough")
+
+
+def test_it_is_legible_on_a_dark_page_that_declares_no_scheme(server, embed, check_accessible):
+    message = with_reply(server, "highlight", text="No fever. A cough for 3 days. Could it be flu?")
+    note = with_reply(server, "explain", text="Denies dyspnea.")
+    page = embed(message + message.replace(" ", " skim ", 1) + note.replace(" ", " meanings ", 1))
+    page.evaluate("Object.assign(document.body.style, {color: '#eee', background: '#111'})")
+    denied = page.locator("mark[data-status=absent] > span")
+    for each in denied.all():
+        expect(each).to_have_css("color", "rgb(238, 238, 238)")
+    assert denied.count() == 2
+    check_accessible(page)

@@ -1,4 +1,5 @@
 /** <medlens-text>: a message with its highlights, or a note with its hard words explained. */
+import { childText } from "./child-text.js";
 import { fill, h } from "./dom.js";
 import { Card, meaningOf, wordList } from "./meaning.js";
 import { Failure, Latest } from "./service.js";
@@ -17,9 +18,10 @@ const sheets = await Promise.all(
 );
 
 class MedlensText extends HTMLElement {
-  static observedAttributes = ["job", "endpoint", "threshold", "language", "level", "hide", "result"];
+  static observedAttributes = ["job", "endpoint", "threshold", "language", "level", "hide", "skim", "result"];
 
   #text = null;
+  #childText = null; // as it was last read
   #result = null;
   #failure = null;
   #ready = false;
@@ -38,6 +40,8 @@ class MedlensText extends HTMLElement {
     const root = this.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = sheets;
     root.append(this.#notices, this.#body, this.#status, this.#after, this.#card.element);
+    const changes = { childList: true, characterData: true, subtree: true };
+    new MutationObserver(() => this.#followChildren()).observe(this, changes);
     this.#body.addEventListener("click", ({ target }) => {
       if (!getSelection().toString()) this.#open(target);
     });
@@ -58,7 +62,8 @@ class MedlensText extends HTMLElement {
       delete this[name];
       this[name] = value;
     }
-    this.#text ??= this.textContent;
+    this.#childText = childText(this);
+    this.#text ??= this.#childText;
     this.#ready = true;
     if (this.#result || this.#failure) this.#render();
     else this.analyse();
@@ -70,13 +75,13 @@ class MedlensText extends HTMLElement {
 
   attributeChangedCallback(name, before, value) {
     if (before === value) return;
-    if (name === "result") this.result = JSON.parse(value);
-    else if (this.#ready && name !== "hide" && this.#endpoint) this.analyse();
+    if (name === "result") this.result = parsed(value);
+    else if (this.#ready && !["hide", "skim"].includes(name) && this.#endpoint) this.analyse();
     else this.#render();
   }
 
   get text() {
-    return this.#text ?? this.textContent;
+    return this.#text ?? childText(this);
   }
 
   set text(text) {
@@ -92,9 +97,12 @@ class MedlensText extends HTMLElement {
 
   set result(result) {
     if (!result) return this.analyse();
-    this.#text = result.text ?? this.#text;
-    if (result.view) return this.#settle(result, null);
-    console.error('<medlens-text> needs a result that was asked for with "view": true');
+    const texts = result.messages ?? [result];
+    const hasText = Array.isArray(texts) && texts.every((each) => typeof each?.text === "string");
+    // An earlier result's text must not stay on show in the place of this one's.
+    this.#text = hasText ? texts.map((each) => each.text).join("\n") : childText(this);
+    if (hasText && result.view) return this.#settle(result, null);
+    console.error('<medlens-text> needs one result that was asked for with "view": true');
     this.fail(new Failure("garbled"));
   }
 
@@ -139,6 +147,12 @@ class MedlensText extends HTMLElement {
     target.addEventListener("blur", () => CSS.highlights?.delete("medlens"), { once: true });
   }
 
+  #followChildren() {
+    const text = childText(this);
+    if (!this.#ready || text === this.#childText) return;
+    this.text = this.#childText = text;
+  }
+
   get #endpoint() {
     return this.getAttribute("endpoint");
   }
@@ -169,7 +183,9 @@ class MedlensText extends HTMLElement {
     const trusted = Boolean(result?.spans) && result.language === "en";
     this.#body.classList.toggle("skimmable", trusted);
     fill(this.#notices, result?.view.notices.map((each) => h("p", { class: "notice" }, each)));
-    const pieces = result?.terms ? this.#explained(result) : this.#highlighted(result);
+    let pieces;
+    if (result?.terms) pieces = this.#explained(result);
+    else pieces = result?.messages ? this.#conversation(result) : this.#highlighted(result);
     // In one wrapper, since dir="auto" is worked out afresh for each child that is added.
     fill(this.#body, h("div", {}, pieces));
     fill(this.#status, this.#failure ? this.#failed() : waiting && this.#pending());
@@ -217,7 +233,8 @@ class MedlensText extends HTMLElement {
   #highlighted(result) {
     const hidden = this.getAttribute("hide")?.split(" ") ?? [];
     const marks = result?.view.marks.filter((mark) => !hidden.includes(mark.category)) ?? [];
-    return this.#walk(marks, (node, { category, status, label, answer }) => {
+    const unmarked = (node) => h("span", { class: "unmarked" }, node);
+    const marked = (node, { category, status, label, answer }) => {
       if (!category) return h("b", { class: "cue" }, node);
       return h(
         "mark",
@@ -225,7 +242,19 @@ class MedlensText extends HTMLElement {
         h(answer ? "b" : "span", {}, node),
         label && h("small", {}, h("i", { class: "visually-hidden" }, ": "), label),
       );
+    };
+    return this.#walk(marks, marked, unmarked);
+  }
+
+  /** The summary, and then each message in an element of its own. */
+  #conversation({ summary, messages, offsets, view }) {
+    const turns = messages.map((message, number) => {
+      const text = h("medlens-text", { hide: this.getAttribute("hide"), skim: this.hasAttribute("skim") });
+      text.result = { ...message, offsets, view: view.messages[number] };
+      return h("div", { class: "turn" }, h("p", { class: "role", lang: "en" }, message.role), text);
     });
+    const caution = h("p", { class: "footnote", lang: "en" }, view.no_all_clear);
+    return [h("div", { class: "summary", part: "summary" }, summary, caution), turns];
   }
 
   #explained({ terms, view }) {
@@ -285,6 +314,15 @@ class MedlensText extends HTMLElement {
         this.#card.show(word.textContent, cause);
       },
     });
+  }
+}
+
+/** A template with no reply to give leaves the attribute empty. */
+function parsed(attribute) {
+  try {
+    return attribute?.trim() ? JSON.parse(attribute) : null;
+  } catch {
+    return {}; // shown as a result that cannot be used
   }
 }
 
