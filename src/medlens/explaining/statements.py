@@ -14,8 +14,11 @@ class Statements:
     """One quick pass over the tokens finds the few places that either grammar must read."""
 
     def __init__(self, language: Language) -> None:
-        self._readings = ReadingReader(language)
-        self._directions = DirectionReader(language)
+        has_results, has_prescriptions = (
+            (language.folder / f"{name}.toml").exists() for name in ("readings", "directions")
+        )
+        self._readings = ReadingReader(language) if has_results else None
+        self._directions = DirectionReader(language) if has_prescriptions else None
         self._clues = TokenCache(self._clue)
 
     def read(
@@ -30,12 +33,15 @@ class Statements:
                 name_ends.append(start + name_length)
             if is_of_a_medicine:
                 medicines.append(start)
-        readings, flags = self._readings.read(text, name_ends)
-        directions = self._directions.read(text, medicines) if medicines else []
+        readings, flags = self._readings.read(text, name_ends) if self._readings else ([], [])
+        directions = (
+            self._directions.read(text, medicines) if self._directions and medicines else []
+        )
         return _replaced(terms, flags) if flags else terms, readings, directions
 
     def _clue(self, token: str) -> tuple[int, bool] | None:
-        clue = self._readings.name_length(token), self._directions.is_clue(token)
+        name_length = self._readings.name_length(token) if self._readings else 0
+        clue = name_length, bool(self._directions and self._directions.is_clue(token))
         return clue if any(clue) else None
 
 

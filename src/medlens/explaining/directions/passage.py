@@ -220,6 +220,7 @@ class Passage:
                 size = _count(ahead, more[0]) if more else 0
                 if ahead[0].kind == MEDICINE and self._is_one_medicine(piece, ahead[0]):
                     size = 1
+                size = size or int(self._ends_a_name(ahead))
                 if not size or self._grammar["not_an_order"].search(_words(ahead[:size])):
                     break
                 is_combined = ahead[0].words in ("/", "+", "-")
@@ -229,6 +230,15 @@ class Passage:
                 piece, index = piece._replace(end=ahead[size - 1].end, says=says), index + size
             whole.append(piece)
         return whole
+
+    def _ends_a_name(self, ahead: list[Piece]) -> bool:
+        """The DM of "Mucinex DM 1 tablet": a capitalised word between a name and its dose."""
+        word, grammar = ahead[0], self._grammar
+        if len(ahead) < 2 or ahead[1].kind not in DOSES | OF_THE_NAME or not self._is_in_name(word):
+            return False
+        return self._text[word.start].isupper() and not grammar["unread_shorthand"].fullmatch(
+            word.words
+        )
 
     def _is_one_medicine(self, one: Piece, other: Piece) -> bool:
         is_same = one.says in other.says or other.says in one.says

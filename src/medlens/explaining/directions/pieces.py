@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -24,7 +23,8 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _A_MEDICINE = "@"  # stands for its name, so that no pattern can take it for another word
-_GROUP = re.compile(r"\\.|\[[^\]]*\]|(\()(?!\?)")  # finds "(" only where it opens a group
+_SHORTEST_STEM = 3  # letters: "mon" of (?:mon|tues)day
+_OPENS_FREELY = re.compile(r"(?:^|[|(]|\?:)(?:\\w|\[a-z)")  # with any letters, as \w*voide does
 
 
 class Piece(NamedTuple):
@@ -35,10 +35,37 @@ class Piece(NamedTuple):
     says: str  # the plain wording; for a medicine, which one it is
 
 
-class Rule(NamedTuple):
-    kind: str
-    first_group: int
-    wording: str
+class Rule:
+    def __init__(self, kind: str, source: str, wording: str) -> None:
+        self.kind, self.wording, self._source = kind, wording, source
+        self._opening = _opening(source)
+        self._letters = frozenset(re.findall(r"(?<!\\)[^\W\d]+", self._opening))
+        self._opens_freely = bool(_OPENS_FREELY.search(self._opening))
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(f"(?:{self._source})(?= )")
+
+    def may_open_with(self, word: str) -> bool:
+        """False for most rules, since their first word is nowhere spelt as this one starts."""
+        if not word.isalpha():
+            return word[0] in self._opening or (word[0].isdigit() and r"\d" in self._opening)
+        stems = (word[:size] for size in range(_SHORTEST_STEM, len(word)))
+        first_letter = word[:1] if len(word) <= _SHORTEST_STEM else word  # the q of q?ac
+        spelt = (word, f"{word}s", first_letter, *stems)
+        return self._opens_freely or not self._letters.isdisjoint(spelt)
+
+
+def _opening(source: str) -> str:
+    """A pattern without what follows the first space of each of its outermost alternatives."""
+    kept, depth, is_past = [], 0, False
+    for atom in re.findall(r"\\.|\[[^\]]*\]|.", source):
+        depth += (atom == "(") - (atom == ")")
+        if depth == 0 and atom in " |":
+            is_past = atom == " "
+        if not is_past:
+            kept.append(atom)
+    return "".join(kept)
 
 
 class Cutter:
@@ -53,24 +80,24 @@ class Cutter:
         self._abbreviations = frozenset(grammar.table["abbreviations"].split())
         self.spelt = TokenCache(self._spelt)
         self._openings = TokenCache(medicines.opening)
+        self._opened_by = TokenCache(self._rules_opened_by)
         self._in_words = TokenCache(self._worded)
 
     def cut(self, text: str, start: int, end: int) -> list[Piece]:
         forms, starts, ends, medicines = self._words(text, start, end)
         line = " ".join(forms) + " "
         offsets = [0, *accumulate(len(form) + 1 for form in forms)]
-        (match, rules), pieces, index = self._rules, [], 0
+        pieces, index = [], 0
         while index < len(forms):
             following, kind, says = index + 1, UNREAD, ""
             if index in medicines:
                 kind, says = MEDICINE, medicines[index]
-            elif found := match(line, offsets[index]):
-                following = bisect_left(offsets, found.end(), index)
-                kind, first_group, says = rules[found.lastindex or 0]
-                if "{" in says:
-                    groups = range(first_group, found.lastindex or 0)
-                    said = [self._in_words[found[group] or ""] for group in groups]
-                    says = says.format("", *said)
+            for rule in () if says else self._opened_by[forms[index]]:
+                if found := rule.pattern.match(line, offsets[index]):
+                    following, kind = bisect_left(offsets, found.end(), index), rule.kind
+                    said = [self._in_words[words] for words in found.groups("")]
+                    says = rule.wording.format("", *said)
+                    break
             words = line[offsets[index] : offsets[following] - 1]
             pieces.append(Piece(kind, starts[index], ends[following - 1], words, says))
             index = following
@@ -139,12 +166,9 @@ class Cutter:
         return self._grammar.pairs("copying")
 
     @cached_property
-    def _rules(self) -> tuple[Callable[[str, int], re.Match[str] | None], dict[int, Rule]]:
-        """All the rules as one pattern, in which an empty last group tells which one matched."""
-        sources, rules, groups = [], {}, 0
-        for kind, pattern, wording in self._grammar.table["pieces"]:
-            source = self._grammar.expand(pattern)
-            first_group, groups = groups + 1, groups + _GROUP.findall(source).count("(") + 1
-            sources.append(f"(?:{source})(?= )()")
-            rules[groups] = Rule(kind, first_group, wording)
-        return re.compile("|".join(sources)).match, rules
+    def _rules(self) -> list[Rule]:
+        expand, rules = self._grammar.expand, self._grammar.table["pieces"]
+        return [Rule(kind, expand(pattern), wording) for kind, pattern, wording in rules]
+
+    def _rules_opened_by(self, word: str) -> list[Rule]:
+        return [rule for rule in self._rules if rule.may_open_with(word)]

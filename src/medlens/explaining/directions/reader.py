@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from medlens.explaining.directions.medicines import Medicines
 from medlens.explaining.directions.passage import Found, Passage
 from medlens.explaining.directions.pieces import UNREAD, Cutter, Piece
-from medlens.explaining.directions.sections import Sections
+from medlens.explaining.directions.sections import KINDS, Sections
 from medlens.explaining.directions.sentence import STOPS, Composer
 from medlens.explaining.grammar import Grammar
 from medlens.explaining.language import Language
@@ -30,6 +30,9 @@ class DirectionReader:
         self._medicines = Medicines(self._language, self._grammar)
         self._cutter = Cutter(self._language, self._grammar, self._medicines)
         self._composer = Composer(self._grammar)
+        self._narrates = frozenset(self._grammar.table["narrating"].split())
+        self._prescribes = frozenset(self._grammar.table["prescribing"].split())
+        self._heading_kinds = TokenCache(self._heading_kind)
         self._is_plain = TokenCache(self._plain).__getitem__
         self._tells_when = TokenCache(self._when).__getitem__
         self._called = TokenCache(self._medicines.called).__getitem__
@@ -60,15 +63,18 @@ class DirectionReader:
     def _instructions(self, text: str, clues: list[int]) -> Iterator[Found]:
         done = 0
         for clue in clues:
-            if clue < done:
+            near = text[max(done, clue - _NEAR // 2) : clue + 2 * _NEAR] if clue >= done else ""
+            if not any(map(self._tells_when, near.split())):
                 continue
             start, end = self._sentence_start(text, done, clue), self._sentence_end(text, clue)
             done = end
             if end - start > _LONGEST_PASSAGE or clue - start >= _LONGEST_PASSAGE:
                 continue
-            following = self._sentence_end(text, end + 1) if end < len(text) else end
-            reach = following if self._grammar["goes_on"].match(text, end) else end
-            if not any(map(self._tells_when, text[start:reach].split())):
+            words = text[start:end].split()
+            if not self._narrates.isdisjoint(words) and self._prescribes.isdisjoint(words):
+                continue
+            goes_on = self._grammar["goes_on"].match(text, end)
+            if not (goes_on or any(map(self._tells_when, words))):
                 continue
             pieces = self._cutter.cut(text, start, end)
             pieces, done, is_amended = self._with_later_sentences(text, pieces, end)
@@ -129,7 +135,7 @@ class DirectionReader:
 
     def _standing(self, text: str, found: list[Found], clues: list[int]) -> set[int]:
         """The starts of the instructions that no heading or other mention takes back."""
-        sections = Sections(self._grammar, text, self._names_a_medicine)
+        sections = Sections(self._grammar, text, self._heading_kinds.__getitem__)
         by_medicine: dict[str, list[Found]] = defaultdict(list)
         for each in found:
             if self._may_stand(each, sections.at(each.start)[1]):
@@ -196,6 +202,10 @@ class DirectionReader:
             elif section == "ended" or grammar["ended"].search(clause):
                 ended[medicine] = max(clue, ended.get(medicine, 0))
         return ended
+
+    def _heading_kind(self, words: str) -> str | None:
+        kinds = (kind for kind in KINDS if self._grammar[f"{kind}_heading"].search(words))
+        return None if self._names_a_medicine(words) else next(kinds, None)
 
     def _names_a_medicine(self, words: str) -> bool:
         return any(map(self._called, _LETTERS.findall(words)))

@@ -9,19 +9,17 @@ from medlens.explaining.grammar import Grammar
 # From the most cautious: a heading that fits two of these is the first.
 KINDS = ("allergy", "ended", "discharge", "closed", "history", "if_needed", "earlier", "open")
 _HEADING = re.compile(
-    r"\n[^\w\n]*+(?:\d\d?[.)] *+)?([^\W\d][^\n:.|\t]{1,80}+)(?::|\.?[ \r]*+(?=\n))"
+    r"\n[^\w\n]*+(?:\d\d?[.)] *+)?([^\W\d][^\n:.|\t]{1,63}+)(?::|\.?[ \r]*+(?=\n))"
 )
 
 
 class Sections:
-    def __init__(
-        self, grammar: Grammar, text: str, names_a_medicine: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, grammar: Grammar, text: str, kind_of: Callable[[str], str | None]) -> None:
         self._starts, self._kinds = [0], ["open"]
         for heading in _HEADING.finditer(f"\n{text}"):
             words = heading[1]
-            kind = next((k for k in KINDS if grammar[f"{k}_heading"].search(words)), None)
-            if kind is None or names_a_medicine(words):
+            kind = kind_of(words)
+            if kind is None:
                 continue
             # A sentence that happens to say "plan" opens nothing, though it may close.
             is_sentence = not heading[0].endswith(":") and len(words.split()) > 5

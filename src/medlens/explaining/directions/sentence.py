@@ -7,11 +7,13 @@ from functools import cached_property
 from medlens.explaining.directions.pieces import SEPARATORS, Piece
 from medlens.explaining.grammar import Grammar
 
-DOSES = frozenset({"amount", "count", "number", "schedule"})
+DOSES = frozenset({"amount", "count", "number", "schedule", "turns"})
 STOPS = frozenset({"stop", "hold"})
 OF_THE_NAME = frozenset({"descriptor", "form", "strength"})
 _VERBS = STOPS | {"verb", "change"}
-_TIMING = frozenset({"frequency", "time", "needed", "duration", "period", "schedule", "once"})
+_TIMING = frozenset(
+    {"frequency", "time", "needed", "duration", "period", "schedule", "turns", "once"}
+)
 _ONCE_A_STEP = frozenset({"frequency", "needed", "duration", "period", "route", "once"})
 _AFTERWORDS = frozenset({"limit", "remark", "supply"})
 _WHAT_WAS_TAKEN = DOSES | {"route", "frequency", "needed"}
@@ -88,6 +90,8 @@ class Composer:
                 " ".join(each.words for each in pieces[index:])
             )
             is_first = is_first and not any(each.kind == "number" for each in pieces[:index])
+            if any(following.kind == "amount" for following in rest[:1]):
+                return False
             is_large = max(_numbers(piece.words)) > _MOST_AT_A_TIME
             is_a_digit = piece.end - piece.start == len(piece.words)
             return is_first and (
@@ -103,7 +107,7 @@ class Composer:
             if following.kind in DOSES:
                 between = {each.kind for each in rest[:place]}
                 return following.kind != "amount" or bool(between & _VERBS)
-            if following.kind in _TIMING or following.kind in ("then", "or", "to"):
+            if following.kind in _TIMING or following.kind in ("then", "or", "to", "od", "change"):
                 break
         named = " ".join([instruction.name.lower(), *(each.words for each in pieces[:index])])
         return bool(self._grammar["metered"].search(f"{named} {piece.words}"))
@@ -150,6 +154,10 @@ class Composer:
                         raise DoubtError
                     steps.append(step := Step(say("then")))
                 step.verb = step.verb if step.verb and kind == "verb" else piece
+            elif kind == "by":
+                if step.verb or step.dose or lead not in ("increase", "decrease"):
+                    raise DoubtError
+                step.verb = piece._replace(kind="change", says=say(f"{lead}_by"))
             elif kind == "to":
                 if (
                     len(steps) > 1
@@ -163,6 +171,8 @@ class Composer:
                 self._add_dose(steps, piece, linked)
             elif kind == "form" and index and not step.dose and step.verb:
                 step.dose = piece._replace(kind="count")
+            elif kind in OF_THE_NAME and step.dose and not step.kinds & _TIMING:
+                step.add(piece._replace(says=f"({_as_written(piece.words)})"))
             elif kind in OF_THE_NAME:
                 raise DoubtError
             elif kind != "filler":
@@ -173,7 +183,7 @@ class Composer:
 
     def _add_dose(self, steps: list[Step], piece: Piece, linked: str) -> None:
         step, numbers = steps[-1], _numbers(piece.words)
-        if piece.kind != "schedule" and _is_pair(piece.words, ""):
+        if piece.kind not in _TIMING and _is_pair(piece.words, ""):
             raise DoubtError
         if piece.kind == "number" and max(numbers) > _MOST_AT_A_TIME and len(steps) == 1:
             raise DoubtError
@@ -184,17 +194,20 @@ class Composer:
             step.dose = step.dose._replace(says=f"{step.dose.says} ({piece.says})")
             return
         if step.dose:
-            is_over = step.kinds & {"duration", "once"} and linked != "and"
+            is_over = step.kinds & {"duration", "once", "period"} and linked != "and"
             steps.append(step := Step(self._grammar.say("then" if is_over else "and")))
         elif step.kinds & _TIMING - {"period"} and any(each.dose for each in steps):
             raise DoubtError
         step.dose = piece
+        if piece.kind in _TIMING:
+            step.kinds.add(piece.kind)
         if piece.kind == "schedule":
-            step.kinds.add("schedule")
             step.dose = piece._replace(says=self._schedule(piece))
 
     def _add_part(self, steps: list[Step], piece: Piece, linked: str) -> None:
         step, kind = steps[-1], piece.kind
+        if linked == "bracket" and any(part.says == piece.says for part in step.parts):
+            return  # "BID (2 times a day)"
         if kind == "repeats":  # "x3" is doses only after "every 5 minutes"
             if not any(self._grammar["minutes"].search(part.words) for part in step.parts):
                 raise DoubtError
@@ -252,12 +265,22 @@ class Composer:
                 for each in (before, step):
                     if not each.kinds & {"time", "needed", "period", "once"}:
                         raise DoubtError
-            if "schedule" in step.kinds and "frequency" in step.kinds:
+            # "Twice a day tomorrow" may mean from tomorrow on.
+            if len(steps) == 1 and {"once", "frequency"} <= step.kinds and not stops:
+                raise DoubtError
+            if step.kinds & {"schedule", "turns"} and "frequency" in step.kinds:
                 frequency = next(part for part in step.parts if part.kind == "frequency")
                 if not self._grammar["daily"].fullmatch(frequency.words):
                     raise DoubtError
-        if not instruction.name and not (first.dose and first.kinds & _TIMING):
+        if not instruction.name and not (
+            first.kinds & _TIMING and (first.dose or first.verb or "route" in first.kinds)
+        ):
             raise DoubtError
+        if len(steps) == 1 and first.kinds & _TIMING == {"once"} and instruction.lead not in STOPS:
+            # A single injection is one given on the spot; "Potassium 3.1 today" is a result.
+            routes = [part.words for part in first.parts if part.kind == "route"]
+            if not first.dose or any(map(self._grammar["by_a_nurse"].search, routes)):
+                raise DoubtError
         # A daily dose of these is far likelier a slip than an order, and can kill.
         if instruction.medicine in self._grammar.table["weekly_medicines"]:
             words = " ".join(piece.words for piece in instruction.pieces)
@@ -299,6 +322,10 @@ class Composer:
     @cached_property
     def _tidying(self) -> list[tuple[re.Pattern[str], str]]:
         return self._grammar.pairs("tidying")
+
+
+def _as_written(words: str) -> str:
+    return re.sub(r" ([/%-]) ?", r"\1", words)
 
 
 def _numbers(words: str) -> list[float]:

@@ -14,6 +14,7 @@ from medlens.explaining.readings.ranges import in_words, place
 from medlens.explaining.readings.rows import Rows
 from medlens.text.marks import is_unsure
 from medlens.text.results import Position, Reading, Term
+from medlens.text.tokens import TokenCache
 
 _POSITIONS = {"low": Position.BELOW, "normal": Position.WITHIN, "high": Position.ABOVE}
 _GLUED_VALUE = re.compile(r"(?<=[^\W\d_])\d[\d.,/]*$")  # HR86
@@ -25,6 +26,7 @@ class ReadingReader:
     def __init__(self, language: Language) -> None:
         self._grammar = Grammar(language, "readings")
         self._catalog = Catalog(language, self._grammar)
+        self._tells_of_a_name = TokenCache(self._grammar["telling"].search).__getitem__
 
     def name_length(self, token: str) -> int:
         """How much of a token may end a test's name; 0 for most."""
@@ -63,9 +65,11 @@ class ReadingReader:
                 yield last
             end += text[start:end].count("(") > text[start:end].count(")") and text[end] == ")"
             near = max(0, start - _NEAR)
-            before = grammar["before_name"].search(text, near, start)
+            is_telling = any(map(self._tells_of_a_name, text[near:start].split()))
+            before = grammar["before_name"].search(text, near, start) if is_telling else None
             kind = before and before.lastgroup
-            is_row = kind == "line_start" and bool(near == 0 or (before and before[0]))
+            line = text.rfind("\n", near, start) + 1
+            is_row = bool((line or not near) and grammar["line_opens"].fullmatch(text, line, start))
             last = Printed(text[start:end], start, test, *lead.span("value"), is_row=is_row)
             last.is_value_doubtful = kind == "not_the_result"
             if kind == "other_specimen":
@@ -82,6 +86,8 @@ class ReadingReader:
     def _unlisted(self, text: str) -> Iterator[Printed]:
         """Tests that the catalog lacks, where a range is labelled or the unit is a laboratory's."""
         grammar = self._grammar
+        if "(" not in text and "[" not in text:
+            return
         for bracket in grammar["bracketed_range"].finditer(text):
             end = bracket.start()
             found = grammar["unlisted_result"].search(text, max(0, end - 2 * _NEAR), end)

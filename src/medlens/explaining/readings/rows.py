@@ -12,6 +12,8 @@ from medlens.explaining.readings.printed import Flag, Printed
 _LONGEST_ROW = 300  # characters
 _LINES_WITHOUT_A_ROW = 4  # after which a header no longer holds
 _DIGIT = re.compile(r"\d")
+_IN_A_PART = re.compile(r"[\d/%|\t(]|  ")
+_LONGEST_NAME = 70  # characters, with a range before the value
 _RANGE_OR_COLUMNS = re.compile(r"[-–—<>≤≥] ?[\d=.]|[|\t]|  ")
 _NUMERIC = ("result", "previous", "lowest", "highest")
 
@@ -138,8 +140,10 @@ class Rows:
         first, printed, early_end = opening.end(), None, 0
         # A name may hold a number, as "CA 125" does, so a known name is preferred to the shortest.
         for value in grammar["row_value"].finditer(text, first, end):
+            if value.start() - first > _LONGEST_NAME:
+                break
             name = text[first : value.start()].rstrip(" .:")
-            early = grammar["early_parts"].search(name)
+            early = grammar["early_parts"].search(name) if _IN_A_PART.search(name) else None
             name = name[: early.start()] if early else name
             is_range_first = header and header.is_range_first and value["value"][0] in "<>≤≥"
             if name.count("(") > name.count(")") or (is_range_first and not early):
