@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import socket
 import subprocess
@@ -11,6 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import dask
+import psutil
 import pytest
 from distributed import Client, LocalCluster, Security
 
@@ -84,9 +86,46 @@ def test_a_lost_scheduler_ends_the_run_in_one_line():
     assert run.returncode == 2 and not Path("out.jsonl").exists()
 
 
-def test_over_tls(capsys):
+def make_certificate():
     make = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=test -keyout key.pem -out cert.pem"
     subprocess.run(make.split(), check=True, capture_output=True)
+
+
+def test_with_the_documented_options_no_http_port_is_open_to_other_machines():
+    make_certificate()
+    page = (Path(__file__).parents[2] / "docs" / "batch.md").read_text().splitlines()
+    tls = "--tls-ca-file cert.pem --tls-cert cert.pem --tls-key key.pem"
+    with ExitStack() as stack:
+
+        def start(role, changes):
+            (line,) = [each for each in page if each.startswith(f"dask {role} ")]
+            for old, new in (changes | {"$TLS": tls}).items():
+                line = line.replace(old, new)
+            # --host keeps the TLS ports to loopback here. It does not move an HTTP port.
+            command = [sys.executable, "-m", *shlex.split(line), "--host", "127.0.0.1"]
+            process = stack.enter_context(subprocess.Popen(command))
+            stack.callback(process.terminate)
+            return process
+
+        scheduler = start("scheduler", {":8787": ":0 --port 0 --scheduler-file s"})
+        while not (Path("s").exists() and Path("s").stat().st_size):
+            assert scheduler.poll() is None
+            time.sleep(0.05)
+        address = json.loads(Path("s").read_text())["address"]
+        worker = start("worker", {"tls://HOST:8786": address, "--nworkers 8": "--nworkers 1"})
+        files = {"tls_client_cert": "cert.pem", "tls_client_key": "key.pem"}
+        with Client(address, security=Security(tls_ca_file="cert.pem", **files)) as client:
+            client.wait_for_workers(1, timeout=100)
+        processes = [psutil.Process(each.pid) for each in (scheduler, worker)]
+        processes += processes[1].children(recursive=True)
+        sockets = [each for process in processes for each in process.net_connections()]
+        hosts = [each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN]
+    assert len(hosts) >= 5  # two of the scheduler's, two of the worker's, and the nanny's
+    assert set(hosts) == {"127.0.0.1"}
+
+
+def test_over_tls(capsys):
+    make_certificate()
     files = {
         f"tls_{role}_{part}": f"{part}.pem"
         for role in ("client", "scheduler", "worker")

@@ -14,6 +14,8 @@ from fastapi.routing import APIRoute
 from pydantic.json_schema import models_json_schema
 
 from medlens.web import metrics, replies, requests
+from medlens.web.connections import while_connected
+from medlens.web.guard import STRANGER
 from medlens.web.problems import Refusal
 from medlens.web.runner import Runner
 
@@ -115,16 +117,17 @@ def _endpoint(
     kind: type[requests.Request], runner: Runner
 ) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
-        body = await request.body()
+        body, stranger = await request.body(), request.scope.get(STRANGER)
         if issubclass(kind, requests.Upload):
             if request.headers.get("content-type", "").lower().startswith("multipart/"):
                 raise Refusal(415, "send the file itself as the body, not a form")
             # A file's name often is the patient's, and an error would repeat it.
             ending = _ENDING.search(request.headers.get("x-file-name", "").lower())
             name = "file" + (ending[0] if ending else "")
-            reply = await runner.answer_upload(kind, request.query_params, body, name)
+            work = runner.answer_upload(kind, request.query_params, body, name, stranger)
         else:
-            reply = await runner.answer(kind, body)
+            work = runner.answer(kind, body, stranger)
+        reply = await while_connected(request.receive, work)
         return Response(reply, media_type="application/json")
 
     return endpoint

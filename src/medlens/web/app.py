@@ -30,7 +30,6 @@ def create_app(settings: Settings) -> FastAPI:
         title="medlens",
         summary="Highlight a patient's message; explain a clinical note's hard words.",
         version=version("medlens"),
-        root_path=settings.root_path,
         docs_url=None,  # both load their scripts from a CDN
         redoc_url=None,
         # FastAPI's own telemetry records failed validations, with the text that failed.

@@ -28,6 +28,10 @@ _SAFE_HEADERS = [
 # These need no API token: they hold no patient text, or, like /review, ask for their own secret.
 _OPEN = frozenset({"", "reader", "static", "healthz", "openapi.json", "favicon.ico", "review"})
 _BYTES_PER_REQUEST = 100_000  # under a rate limit, a large body counts as many requests
+_GLANCE_COST = 25  # a byte of a conversation takes about as long as this many of a message
+_MOST_OPEN_BODY = 4 * MEGABYTE  # the review pages' bodies are parsed in the event loop
+
+STRANGER = "medlens.stranger"  # in the scope: the address that a rate limit applies to
 
 _log = logging.getLogger("uvicorn.error")
 
@@ -44,20 +48,24 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         # A proxy may or may not have taken the prefix off.
-        root = self._settings.root_path
+        root = scope["root_path"] = self._settings.root_path
         if not f"{scope['path']}/".startswith(f"{root}/"):
             scope["path"] = root + scope["path"]
         section = scope["path"][len(root) + 1 :].partition("/")[0]
+        cost = _GLANCE_COST if _is_glance(scope["path"][len(root) :]) else 1
+        most = self._settings.max_body
+        if section in _OPEN:
+            most = min(most, _MOST_OPEN_BODY)
         began, status, size, limited = time.perf_counter(), 0, 0, None
 
         async def receive_counted() -> Message:
             nonlocal size
             message = await receive()
             part = len(message.get("body", b""))
-            self._check_size(size := size + part)
+            _check_size(size := size + part, most)
             if limited:
                 # One large file may overdraw, but not many of them sent at once.
-                self._spend(limited, part, credit=self._settings.max_body)
+                self._spend(limited, cost * part, credit=self._settings.max_body)
             return message
 
         async def send_safely(message: Message) -> None:
@@ -72,8 +80,8 @@ class Guard:
             headers = Headers(scope=scope)
             self._check_host(headers.get("host", ""))
             if section not in _OPEN and not self._is_trusted(headers):
-                limited = self._admit_stranger(scope, section)
-            self._check_size(int(headers.get("content-length", 0)))
+                limited = scope[STRANGER] = self._admit_stranger(scope, section)
+            _check_size(int(headers.get("content-length", 0)), most)
             await self._app(scope, receive_counted, send_safely)
         except Refusal as refusal:
             reply = problem(refusal.status_code, refusal.detail, refusal.headers)
@@ -93,10 +101,6 @@ class Guard:
         # Only a name can be pointed at this machine by another site, so an address is safe.
         if name not in self._hosts and (self._settings.on_loopback or not _is_address(name)):
             raise Refusal(400, "this Host is not allowed; name it with --allowed-host")
-
-    def _check_size(self, size: int) -> None:
-        if size > (most := self._settings.max_body):
-            raise Refusal(413, f"the request is larger than the limit of {most / MEGABYTE:g} MB")
 
     def _is_trusted(self, headers: Headers) -> bool:
         token = self._settings.token
@@ -122,6 +126,16 @@ class Guard:
             wait = str(math.ceil(self._minute_ends - now))
             raise Refusal(429, f"too many requests; wait {wait} s", {"Retry-After": wait})
         self._spent[sender] += size
+
+
+def _check_size(size: int, most: int) -> None:
+    if size > most:
+        raise Refusal(413, f"the request is larger than the limit of {most / MEGABYTE:g} MB")
+
+
+def _is_glance(path: str) -> bool:
+    """Not a file, whose size says little of its text."""
+    return path in ("/v1/conversation", "/v1/conversation/many")
 
 
 def _host_name(host: str) -> str:

@@ -12,6 +12,7 @@ from uvicorn.supervisors import Multiprocess
 
 from medlens.web import metrics
 from medlens.web.app import create_app
+from medlens.web.connections import ImpatientProtocol
 from medlens.web.settings import Settings
 
 
@@ -20,6 +21,7 @@ def serve(settings: Settings, listener: socket.socket, workers: int) -> None:
         partial(_worker_app, settings),
         factory=True,
         workers=workers,
+        http=ImpatientProtocol,
         ws="none",
         access_log=False,  # a mistaken client may put a note in its URL
         log_level="warning",
@@ -36,5 +38,6 @@ def serve(settings: Settings, listener: socket.socket, workers: int) -> None:
 
 def _worker_app(settings: Settings) -> FastAPI:
     app = create_app(settings)
+    app.openapi()  # it is kept, and making it later would stall the event loop
     gc.freeze()  # or each full collection walks the glossary, and stalls every request meanwhile
     return app
