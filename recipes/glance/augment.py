@@ -4,11 +4,13 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from marks import ALERTS, Chat, Mark, Turn
 
 _SWAPPED = {"medication": 0.5, "allergy": 0.4, "problem": 0.25, "procedure": 0.15}
 _RENUMBERED = 100
+_LONGEST_HOST = 380  # characters
 _PRONOUN = re.compile(r"\b(?:he|she|hes|shes|his|her|him|it|its|that|they)\b", re.IGNORECASE)
 # A term that is more than a name, such as "cant sleep" or "allergic to", fits only its own place.
 _NOT_A_NAME = re.compile(
@@ -39,9 +41,9 @@ class Augmenter:
         self.draw = draw
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         self.exchanges: list[list[Turn]] = []
-        self.routine: list[Turn] = []
+        self.hosts: list[list[Turn]] = []  # ordinary chats and real messages, to bury an alert in
         for chat in chats:
-            if has_alert(chat) or chat.spans_only:
+            if has_alert(chat) or chat.unlabelled:
                 continue
             for turn in chat.turns:
                 for mark in turn.marks:
@@ -49,8 +51,9 @@ class Augmenter:
                         counts[mark.kind][turn.text[mark.start : mark.end].lower()] += 1
             if all(mark.kind != "patient" for mark in marks_of(chat)):
                 self.exchanges += _self_contained(chat)
-                if len(chat.turns) == 1 and len(chat.turns[0].text) < 300:
-                    self.routine += chat.turns
+                is_short = sum(len(turn.text) for turn in chat.turns) < _LONGEST_HOST
+                if is_short and not chat.name.startswith(("alerts", "drills")):
+                    self.hosts.append(chat.turns)
         counts["allergy"] += counts["medication"]
         self.names = {
             kind: [name for name, count in names.items() for _ in range(min(count - 1, 3))]
@@ -58,13 +61,17 @@ class Augmenter:
         }
 
     def __call__(self, chat: Chat) -> Chat:
-        if chat.spans_only:
-            return chat
+        if chat.unlabelled:
+            return (
+                replace(chat, turns=[self._unpunctuated(self._mistyped(t)) for t in chat.turns[:1]])
+                if self.draw.random() < 0.4
+                else chat
+            )
         turns, chance = list(chat.turns), self.draw.random
         is_writer = all(mark.kind != "patient" for mark in marks_of(chat))
         if is_writer and turns[-1].role == "patient" and self.exchanges and chance() < 0.2:
             turns = self._recombined(turns)
-        elif is_writer and len(turns) == 1 and has_alert(chat) and self.routine and chance() < 0.2:
+        elif is_writer and len(turns) == 1 and chat.name.startswith("alerts") and chance() < 0.35:
             turns = self._buried(turns[0])
         if not has_alert(chat) and chance() < 0.5:
             turns = self._swapped(turns)
@@ -94,13 +101,18 @@ class Augmenter:
             return turns
         return turns + [_as_aside(turn) for turn in exchange]
 
-    def _buried(self, alert: Turn) -> list[Turn]:
-        first, last = self.draw.sample([alert, _as_aside(self.draw.choice(self.routine))], 2)
+    def _buried(self, short: Turn) -> list[Turn]:
+        """An alert or its look-alike inside something ordinary, so that style cannot tell them."""
+        turns = [_as_aside(turn) for turn in self.draw.choice(self.hosts)]
+        if len(turns) > 1:
+            turns.insert(
+                0 if turns[-1].role == "doctor" else self.draw.choice([0, len(turns)]), short
+            )
+            return turns
+        first, last = self.draw.sample([short, *turns], 2)
         first = _with_full_stop(first)
         shift = len(first.text) + 1
-        moved = (
-            mark._replace(start=mark.start + shift, end=mark.end + shift) for mark in last.marks
-        )
+        moved = (m._replace(start=m.start + shift, end=m.end + shift) for m in last.marks)
         return [Turn("patient", f"{first.text} {last.text}", (*first.marks, *moved))]
 
     def _swapped(self, turns: list[Turn], eagerness: float = 1) -> list[Turn]:

@@ -4,6 +4,7 @@ import random
 import zlib
 from pathlib import Path
 
+from augment import has_alert
 from marks import Chat, Mark, Turn, read_written
 from stand_off import read_real
 
@@ -14,6 +15,7 @@ HELD_OUT = 0.06
 REAL_SHARE = 0.5
 
 _KINDS = {"anatomy": "site", "measurement": "result"}
+_NOT_IN_SPANS = ("other", "key", "main", "alert", "request")
 _STATES = {"absent": "denied", "uncertain": "unsure"}
 
 
@@ -35,7 +37,7 @@ def from_spans(message: Labelled) -> Chat:
     for start, end, category, status in message.spans:
         kind = _KINDS.get(category, str(category))
         marks.append(Mark(start, end, kind, state=_STATES.get(status, "current")))
-    return Chat("", [Turn("patient", message.text, tuple(marks))], spans_only=True)
+    return Chat("", [Turn("patient", message.text, tuple(marks))], unlabelled=_NOT_IN_SPANS)
 
 
 def _denials(message: Labelled) -> list[tuple[int, int]]:
@@ -49,6 +51,10 @@ def _denials(message: Labelled) -> list[tuple[int, int]]:
 
 
 def for_an_epoch(chats: list[Chat], seed: int) -> list[Chat]:
-    """Real messages are long, and have fewer traps, so an epoch reads only some of them."""
+    """Real messages are long and have few traps, so an epoch reads only some of them.
+
+    Alerts are rare in all but the files written for them, so an epoch reads those twice.
+    """
     draw = random.Random(seed)
-    return [chat for chat in chats if ".txt" in chat.name or draw.random() < REAL_SHARE]
+    rare = [chat for chat in chats if has_alert(chat) and not chat.name.startswith("alerts")]
+    return rare + [chat for chat in chats if ".txt" in chat.name or draw.random() < REAL_SHARE]

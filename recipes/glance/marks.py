@@ -53,7 +53,7 @@ class Chat:
     name: str  # its file and line, or its id in a corpus
     turns: list[Turn] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
-    spans_only: bool = False  # labelled for the highlighter, which knows no alerts, links or people
+    unlabelled: tuple[str, ...] = ()  # the heads that its marks say nothing about
 
 
 def parse(line: str) -> tuple[str, tuple[Mark, ...]]:
@@ -94,14 +94,14 @@ def _mark(start: int, end: int, label: str) -> Mark:
 
 
 def read_written(path: Path) -> Iterator[Chat]:
-    chat = None
+    chat, unlabelled = None, ("kind", "cue") if path.name.startswith("forum") else ()
     for number, line in enumerate([*path.read_text("utf-8").split("\n"), ""], 1):
         if not line.strip() or line.startswith("#"):
             if chat:
                 yield checked(chat)
             chat = None
             continue
-        chat = chat or Chat(f"{path.name}:{number}")
+        chat = chat or Chat(f"{path.name}:{number}", unlabelled=unlabelled)
         role, _, written = line.partition(": ")
         try:
             chat.turns.append(Turn(ROLES[role], *parse(written)))

@@ -55,7 +55,7 @@ def example(chat: Chat, split: WordPieces) -> Example:
                 spans.append(mark._replace(start=first, end=stop))
                 places.append((number, first, stop - 1))
         offset += len(own.texts)
-    for head in ("other", "key", "main", "alert", "request") if chat.spans_only else ():
+    for head in chat.unlabelled:
         targets[head][:] = UNKNOWN
     roles = [turn.role for turn in chat.turns]
     return Example(

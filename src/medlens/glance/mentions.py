@@ -16,8 +16,8 @@ from medlens.text.results import WITH_STATUS
 from medlens.text.tokens import is_word
 
 # Probabilities, chosen on the held-out labels.
-MARKED = 0.4
-BELONGS = 0.35
+MARKED = 0.25
+BELONGS = 0.15
 SAME = 0.6
 
 FACT_KINDS = frozenset(map(str, WITH_STATUS))
