@@ -254,3 +254,14 @@ def test_a_terminal_gets_a_progress_bar(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert serially("highlight", "in.jsonl", "out.jsonl") == 0
     assert "%|" in capsys.readouterr().err
+
+
+def test_a_run_whose_input_changes_fails():
+    write("in.jsonl", [{"text": "cough"}, {"text": 5}])
+
+    def change(_problem):
+        write("in.jsonl", [{"text": "another text altogether"}])
+
+    with pytest.raises(medlens.MedlensError, match="changed during the run"):
+        batch.run(batch.Highlight(), "in.jsonl", "out.jsonl", on_problem=change)
+    assert not Path("out.jsonl").exists()

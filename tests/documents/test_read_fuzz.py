@@ -60,6 +60,8 @@ SEEDS = {
     "a.docx": made.word(made.paragraph(made.run(SECRET), made.run("a", "<w:strike/>"), SYMBOL)),
     "a.xlsx": made.excel(A=[["id", "text"], [1, SECRET]]),
     "a.zip": made.zipped({"a.xml": made.cda(made.section(SECRET)), "b.txt": "b"}),
+    "a.hl7": f"MSH|^~\\&|||||2024||ORU\rPID|1\rOBX|1|TX|a||{SECRET}\\.br\\b\rOBX|2|NM".encode(),
+    "a.eml": f"Subject: a\nContent-Type: text/plain; charset=utf-8\n\n{SECRET}".encode(),
     "a.parquet": parquet(),
 }
 

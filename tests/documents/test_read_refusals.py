@@ -3,8 +3,6 @@
 import io
 import json
 import struct
-import subprocess
-import sys
 import zipfile
 import zlib
 
@@ -114,8 +112,8 @@ def test_the_other_files_of_a_call_are_still_done(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("view", ["terminal", "json", "html"])
-def test_an_unread_page_is_named_in_every_view(view):
-    command = [sys.executable, "-m", "medlens", "explain", "-", "--format", view]
-    done = subprocess.run(command, input=pdf(typed("dyspnea"), SCAN), capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
-    assert b"page 2, a scan" in done.stdout
+def test_an_unread_page_is_named_in_every_view(view, tmp_path, capsys):
+    (path := tmp_path / "a.pdf").write_bytes(pdf(typed("dyspnea"), SCAN))
+    assert main(["explain", str(path), "--format", view]) == 0
+    printed = capsys.readouterr()
+    assert "page 2, a scan" in printed.out and not printed.err

@@ -1,4 +1,5 @@
 import json
+import zipfile
 from dataclasses import replace
 
 import pytest
@@ -190,3 +191,55 @@ def test_convert_never_overwrites(tmp_path, capsys):
     ]
     assert main(command) == 2
     assert "exists already" in capsys.readouterr().err
+
+
+FEVER = {"start": 3, "end": 8, "text": "fever"}
+DENIED = ["no [fever|problem|absent]"]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [{"labels": ["problem"]}, {"choices": ["Negated"]}],
+        [{"labels": ["absent", "problem"]}],
+        [{"taxonomy": [["problem", "denied"]]}],
+        [{"labels": ["Negated problem"]}],
+    ],
+)
+def test_label_studio_s_ways_to_deny(tmp_path, values):
+    results = [{"id": "r", "value": FEVER | value} for value in values]
+    task = {"data": {"text": "no fever"}, "annotations": [{"result": results}]}
+    assert inline(saved(tmp_path, [task])) == DENIED
+
+
+def test_json_min_with_other_tag_names_and_two_annotators(tmp_path):
+    first = {"id": 1, "text": "no fever", "annotation_id": 1}
+    second = first | {"annotation_id": 2, "ner": [FEVER | {"labels": ["problem"]}], "is": "Negated"}
+    assert inline(saved(tmp_path, [first, second])) == DENIED
+    second["ner"].append({"start": 0, "end": 2, "labels": ["time"]})
+    with pytest.raises(MedlensError, match="which span has which status"):
+        read_labels(saved(tmp_path, [second], "two.json"))
+
+
+@pytest.mark.parametrize(
+    ("attribute", "status"),
+    [
+        ("Negation T1 true", "absent"),
+        ("Polarity T1 NEG", "absent"),
+        ("Negated T1 false", "present"),
+    ],
+)
+def test_brat_attributes_with_values(tmp_path, attribute, status):
+    saved(tmp_path, "no fever", "1.txt")
+    saved(tmp_path, f"T1\tproblem 3 8\tfever\nA1\t{attribute}\n", "1.ann")
+    assert read_labels(tmp_path)[0].spans[0].status == status
+
+
+@pytest.mark.parametrize(("before", "start"), [("👩‍⚕️🤒 no ", 6), ("a\r\nb\r\nno ", 7)])
+def test_doccano_s_graphemes_in_the_zip_that_it_downloads(tmp_path, before, start):
+    row = {"id": 1, "text": f"{before}fever today", "label": [[start, start + 5, "problem"]]}
+    with zipfile.ZipFile(path := tmp_path / "export.zip", "w") as archive:
+        archive.writestr("admin.jsonl", json.dumps(row))
+        archive.writestr("unknown.jsonl", json.dumps({"id": 2, "text": "cough", "label": []}))
+    (text,) = read_labels(path)
+    assert text.text[slice(*text.spans[0][:2])] == "fever"

@@ -29,27 +29,35 @@ def with_tables(lines: list[Line], rules: list[Rect]) -> Iterator[Line | Table]:
 
 
 def _end_of_table(lines: list[Line], start: int) -> int:
-    columns, end, across = _spans(lines[start].parts), start + 1, 0
+    columns, end, notes = _spans(lines[start].parts), start + 1, 0
+    usual, is_broken = None, False  # the widest pitch within the table; whether one was wider
     for number in range(start + 1, len(lines)):
         above, line = lines[number - 1], lines[number]
         pitch = (line.middle - above.middle) / max(above.size, line.size)
         widened = _merged(columns + _spans(line.parts))
-        if pitch > _WIDEST_GAP or (pitch > 2 and _starts_anew(line, columns, widened)):
+        is_across = len(widened) < len(columns) or any(
+            len(_under(part, columns)) > 1 for part in line.parts
+        )
+        is_broken |= pitch > 1.3 * max(usual or 2, 1.3)
+        if pitch > _WIDEST_GAP or notes > _MOST_NOTES:
             break
-        if any(len(_under(part, columns)) > 1 for part in line.parts) or len(widened) < 2:
-            across += 1
-            if across > _MOST_NOTES or (end == start + 1 and len(line.parts) < 2 and across > 1):
-                break
-        elif len(line.parts) > 1:
-            columns, end, across = widened, number + 1, 0
-        elif end == number and pitch < 1.5 and _goes_on(line, columns):
-            end = number + 1
+        if is_across or len(line.parts) < 2:
+            goes_on = end == number and not is_across and pitch < 1.5 and _goes_on(line, columns)
+            end, notes = (number + 1, 0) if goes_on else (end, notes + 1)
+        elif (is_broken or notes) and not _resumes(line, columns, widened):
+            break
+        else:
+            usual = usual if is_broken else max(usual or 0, pitch)
+            columns, end, notes, is_broken = widened, number + 1, 0, False
     return end
 
 
-def _starts_anew(line: Line, columns: list[_Span], widened: list[_Span]) -> bool:
-    """Whether the line has columns of another table."""
-    return len(line.parts) > max(len(columns), 1) or len(widened) < len(columns) <= len(line.parts)
+def _resumes(line: Line, columns: list[_Span], widened: list[_Span]) -> bool:
+    """After a gap or a subheading: whether it is a row, and not the start of another table."""
+    under = [number for part in line.parts for number in _under(part, columns)]
+    fits = len(widened) == len(columns) and len(set(under)) == len(under)
+    has_values = any(VALUE.match(part.text) for part in line.parts[1:])
+    return fits and (has_values or 2 < len(line.parts) < len(columns))
 
 
 def _goes_on(line: Line, columns: list[_Span]) -> bool:
@@ -119,10 +127,11 @@ def _columns(block: list[Line]) -> list[_Span]:
     # A name that is set to the left may miss the numbers below it, which are set to the right.
     named = {number for part in block[0].parts for number in _under(part, columns)}
     used = {n for line in block[1:] for part in line.parts for n in _under(part, columns)}
+    is_all_named = len(named) >= len(used)  # the first column often has no name
     gaps = sorted((b[0] - a[1], number) for number, (a, b) in enumerate(pairwise(columns)))
     for _, number in gaps:
         pair = {number, number + 1}
-        if number and pair & (named - used) and pair & (used - named):
+        if (number or is_all_named) and pair & (named - used) and pair & (used - named):
             named, used = named | pair, used | pair
             columns[number] = columns[number][0], columns[number + 1][1]
     return _merged(columns)
@@ -151,7 +160,7 @@ def _rows(block: list[Line], columns: list[_Span], rules: list[Rect]) -> list[li
         cells, pitch = _by_column(line, columns), pitches[number]
         values = [n for n in cells if n in held and VALUE.match(cells[n].text)]
         is_named = 0 in cells and not (has_capitals and _goes_on(line, columns))
-        clashes = any(VALUE.match(held[n].text) for n in values) or (
+        clashes = any(is_named or VALUE.match(held[n].text) for n in values) or (
             is_named and 0 in held and len(cells) > 1 and len(held) > 1
         )
         is_close = pitch < max(usual - line.size / 4, 0.8 * line.size)

@@ -93,7 +93,7 @@ class _Arranger:
             flow.pieces.append(Block(level, marker if len(marker) > 1 or marker in "-–" else "•"))
             line.write(flow, skip=1)
             self._item = line
-        elif not self._item and not runs_on and (level := self._heading_level(line)):
+        elif not self._item and (level := self._heading_level(line)) and (level < 3 or not runs_on):
             with flow.block(level):
                 line.write(flow)
         else:

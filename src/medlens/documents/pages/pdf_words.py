@@ -6,8 +6,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from medlens.documents.flow import Look
 from medlens.documents.pages import ink
 from medlens.documents.pages.pdf_shapes import Shape, Shapes, address, colour
 from medlens.documents.pages.pdfium import View
-from medlens.documents.pages.sheet import Rect, Sheet, Token
+from medlens.documents.pages.sheet import Before, Rect, Sheet, Token
 
 _HYPHEN = "\x02\ufffe"  # PDFium's marks for a hyphen at the end of a line
 _WORD = re.compile(rf"[^\s{_HYPHEN}]+[{_HYPHEN}]?|[{_HYPHEN}]")
@@ -30,12 +31,16 @@ _ALIKE = 40  # greys
 class _Pen(NamedTuple):
     """How one text object is drawn."""
 
+    handle: Any
     order: int
     is_upright: bool
     font: str
     grey: float
     is_invisible: bool
     is_optional: bool  # in a layer, which may be switched off
+
+
+_Found = tuple[Token, Rect, _Pen]
 
 
 def rotation_of(text: Any, page: Any) -> int:
@@ -65,6 +70,7 @@ class Words:
             -1, 6
         )
         self._box, self._x, self._y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+        self._overtyped: dict[int, Any] = {}  # the text objects under other text, by order
         self.strikes: set[Shape] = set()
         count = text.count_chars()
         self._characters = text.get_text_range(errors="replace")
@@ -73,35 +79,62 @@ class Words:
             self._characters = "".join(chr(min(code, 0x10FFFF) or 0xFFFD) for code in codes)
 
     def add_to(self, sheet: Sheet) -> None:
-        found = list(self._found())
         base = None  # the last token that stood on the line
-        for number, (token, rect, pen) in enumerate(found):
-            if self._is_hidden(rect, pen, found, number):
-                sheet.unread += [notices.HIDDEN] * (notices.HIDDEN not in sheet.unread)
-            elif not pen.is_upright:
+        for token, _, pen in self._visible(sheet):
+            if not pen.is_upright:
                 _add_turned(sheet.turned, token)
-            else:
-                sheet.page = (
-                    sheet.page._replace(from_picture=True) if pen.is_invisible else sheet.page
-                )
-                if not (base and _follow_line(token, base, sheet.tokens[-1])):
-                    base = token
-                sheet.tokens.append(token)
+                continue
+            if pen.is_invisible:
+                sheet.page = sheet.page._replace(from_picture=True)
+            if not (base and _follow_line(token, base, sheet.tokens[-1])):
+                base = token
+            sheet.tokens.append(token)
 
-    def _found(self) -> Iterator[tuple[Token, Rect, _Pen]]:
+    def _visible(self, sheet: Sheet) -> list[_Found]:
+        found = list(self._found())
+        visible = [each for each in found if not self._is_hidden(each, found)]
+        if len(visible) < len(found):
+            sheet.unread.append(notices.HIDDEN)
+        if not self._overtyped:
+            return visible
+        # PDFium drops a letter that stands on its twin, so "15" typed over "10" would be "5".
+        for handle in self._overtyped.values():
+            raw.FPDFPageObj_SetIsActive(handle, False)
+        with closing(self._view.page.get_textpage()) as text:
+            rest = Words(text, self._view, self._shapes, self._is_scan)
+            found = list(rest._found())
+        for handle in self._overtyped.values():
+            raw.FPDFPageObj_SetIsActive(handle, True)
+        kept = [each for each in visible if each[2].order in self._overtyped]
+        return kept + [each for each in found if not rest._is_hidden(each, found)]
+
+    def _found(self) -> Iterator[_Found]:
         for word in _WORD.finditer(self._characters):
             start, end = word.span()
-            pen = self._pen(start)
-            if end - start > 1 and self._pen(end - 1) is not pen:
-                runs = [(it, list(own)) for it, own in groupby(range(start, end), self._pen)]
-            else:
-                runs = [(pen, [start, end - 1])]
-            for pen, indices in runs:
-                yield from self._parts(indices[0], indices[-1] + 1, pen, indices[0] == start)
+            firsts = [start]
+            if end - start > 1 and self._object(start) != self._object(end - 1):
+                firsts = self._changes(start, end)
+            for first, after in pairwise([*firsts, end]):
+                yield from self._parts(first, after, self._pen(first), first == start)
 
-    def _parts(
-        self, start: int, end: int, pen: _Pen, opens_word: bool
-    ) -> Iterator[tuple[Token, Rect, _Pen]]:
+    def _changes(self, start: int, end: int) -> list[int]:
+        """Where a word's letters change height or jump. Browsers draw each letter by itself."""
+        firsts, last, box = [], None, self._box
+        is_turned = self._view.rotation % 180
+        for index in range(start, end):
+            raw.FPDFText_GetLooseCharBox(self._text, index, box)
+            sides, ends = (box.bottom, box.top), (box.left, box.right)
+            (low, high), (left, right) = (ends, sides) if is_turned else (sides, ends)
+            is_level = last and abs(low - last[0]) + abs(high - last[1]) < (high - low) / 10
+            if not (last and is_level and max(left - last[3], last[2] - right) < (high - low) / 2):
+                firsts.append(index)
+            last = low, high, left, right
+        return firsts
+
+    def _object(self, index: int) -> int:
+        return address(raw.FPDFText_GetTextObject(self._text, index))
+
+    def _parts(self, start: int, end: int, pen: _Pen, opens_word: bool) -> Iterator[_Found]:
         """A strike may cross only a part of a word, as in "Yes/No"."""
         token, rect = self._token(start, end, pen, opens_word)
         crossing = self._crossing(token) if pen.is_upright else []
@@ -135,15 +168,17 @@ class Words:
         text = self._characters[start:end]
         if not text.isascii() or not text.isprintable() or symbols.is_symbolic(pen.font):
             text = _spelled(text, pen.font)
-        spaced = None if self._characters[start - 1 : start] != " " else True
-        if spaced and raw.FPDFText_IsGenerated(self._text, start - 1):
-            spaced = None
-        place, is_bold = self._view.place(rect), "bold" in pen.font.lower()
-        token = Token(
-            text, rect.left, rect.right, middle, size, place, order=pen.order, bold=is_bold
-        )
-        token.spaced = spaced if opens_word else False
+        token = Token(text, rect.left, rect.right, middle, size, self._view.place(rect))
+        token.order, token.bold = pen.order, "bold" in pen.font.lower()
+        token.before = self._before(start) if opens_word else Before.LETTER
         return token, rect
+
+    def _before(self, index: int) -> Before:
+        """PDFium makes up a space where it sees a gap, and several spaces line up a column."""
+        before = self._characters[max(index - 2, 0) : index]
+        is_one_space = before.endswith(" ") and not before.isspace()
+        is_written = is_one_space and not raw.FPDFText_IsGenerated(self._text, index - 1)
+        return Before.SPACE if is_written else Before.GAP
 
     def _rect(self, index: int) -> Rect:
         raw.FPDFText_GetLooseCharBox(self._text, index, box := self._box)
@@ -156,6 +191,7 @@ class Words:
             raw.FPDFText_GetFontInfo(self._text, index, font, len(font), None)
             grey, opacity = colour(raw.FPDFPageObj_GetFillColor, handle)
             self._pens[key] = _Pen(
+                handle,
                 self._shapes.orders.get(key, 0),
                 _angle(self._text, index) == self._view.rotation,
                 font.value.decode("latin-1"),
@@ -189,11 +225,9 @@ class Words:
         left, top, right, bottom, *_ = self._fills.T
         return self._fills[(left <= x) & (x <= right) & (top <= y) & (y <= bottom)]
 
-    def _is_hidden(
-        self, rect: Rect, pen: _Pen, found: list[tuple[Token, Rect, _Pen]], number: int
-    ) -> bool:
+    def _is_hidden(self, word: _Found, found: list[_Found]) -> bool:
         """The shapes say which words may be hidden, and the page's picture decides."""
-        token, view = found[number][0], self._view
+        (token, rect, pen), view = word, self._view
         if not Rect(0, 0, view.width, view.height).holds(token.centre, token.middle):
             return True
         if pen.is_invisible:  # on a scan, it is the text that was recognised
@@ -212,12 +246,15 @@ class Words:
             return False
         # The ink may be that of other words, which were typed on top of the cover.
         cover = Rect(*fills[-1, :4])
-        return any(
+        is_overtyped = any(
             other.order > fills[-1, 4]
             and cover.holds(over.centre, over.middle)
             and abs(over.middle - token.middle) < token.size
             for over, _, other in found
         )
+        if is_overtyped:
+            self._overtyped[pen.order] = pen.handle
+        return is_overtyped
 
 
 def _height(line: Shape) -> float:
@@ -263,7 +300,7 @@ def _add_turned(turned: list[Token], token: Token) -> None:
         last = turned[-1]
         reach = 2 * max(last.size, token.size, last.right - last.left)
         if token.order == last.order or abs(token.centre - last.centre) < reach / 8:
-            last.text += (" " if token.spaced is not False else "") + token.text
+            last.text += ("" if token.before is Before.LETTER else " ") + token.text
             last.order = token.order
             return
     turned.append(token)

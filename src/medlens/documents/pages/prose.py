@@ -4,11 +4,19 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby, pairwise
+from statistics import median
+from typing import NamedTuple
 
 from medlens.documents.pages.sheet import Line, Phrase, lines_of
 
-_TRIED_GUTTERS = 4
+_TRIED_GUTTERS = 6
 _MOST_LEVELS = 4  # of columns within columns
+
+
+class _Cut(NamedTuple):
+    gutter: float
+    runs: list[tuple[bool, list[Line]]]  # of lines, each with whether it is in two columns
+    parted: int  # lines in the longest run that is
 
 
 def in_reading_order(lines: list[Line], level: int = 0) -> Iterator[list[Line]]:
@@ -16,22 +24,27 @@ def in_reading_order(lines: list[Line], level: int = 0) -> Iterator[list[Line]]:
     lefts = Counter(round(part.left / 4) * 4 for line in lines for part in line.parts[1:])
     first = min((line.left for line in lines), default=0)
     lefts.update(round(line.left / 4) * 4 for line in lines if line.left > first + 8 * line.size)
-    for left, count in lefts.most_common(_TRIED_GUTTERS if level < _MOST_LEVELS else 0):
-        gutter = left - lines[0].size / 2
-        runs = [list(run) for _, run in groupby(lines, partial(_crosses, gutter=gutter))]
-        split = [count > 1 and _are_columns(run, gutter) for run in runs]
-        if not any(split):
-            continue
-        for is_split, group in groupby(zip(split, runs, strict=True), lambda pair: pair[0]):
-            own = [line for _, run in group for line in run]
-            tokens = [token for line in own for token in line.tokens]
-            sides = (
-                [it for it in tokens if (it.centre > gutter) == side] for side in (False, True)
-            )
-            for part in map(lines_of, sides) if is_split else [own]:
-                yield from in_reading_order(part, level + 1)
+    tried = lefts.most_common(_TRIED_GUTTERS if level < _MOST_LEVELS else 0)
+    margin = median([line.size for line in lines] or [0]) / 3
+    cuts = [_cut(lines, left - margin) for left, count in tried if count > 1]
+    best = max(cuts, key=lambda cut: cut.parted, default=None)
+    if best is None or not best.parted:
+        yield lines
         return
-    yield lines
+    for is_split, group in groupby(best.runs, lambda pair: pair[0]):
+        own = [line for _, run in group for line in run]
+        tokens = [token for line in own for token in line.tokens]
+        sides = ([it for it in tokens if (it.centre > best.gutter) == side] for side in (0, 1))
+        for part in map(lines_of, sides) if is_split else [own]:
+            yield from in_reading_order(part, level + 1)
+
+
+def _cut(lines: list[Line], gutter: float) -> _Cut:
+    runs = [list(run) for _, run in groupby(lines, partial(_crosses, gutter=gutter))]
+    judged = [(_are_columns(run, gutter), run) for run in runs]
+    # A gutter that is a little off lies within one column, and its long lines cut the run short.
+    longest = max((len(run) for is_split, run in judged if is_split), default=0)
+    return _Cut(gutter, judged, longest)
 
 
 def _crosses(line: Line, gutter: float) -> bool:

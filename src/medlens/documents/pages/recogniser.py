@@ -21,6 +21,7 @@ _FINDING_SIDE = 1280  # pixels
 _LINE_HEIGHT, _WIDEST_LINE = 48, 3200  # pixels, as the network takes a line
 _SIGNS = "µμαβγ°±×÷≤≥≈→←↑↓½¼¾²³•·–—‘’“”€£□☐☑☒✓√"
 _ALIKE = ("'‘’`", '"“”', "-–—", "µμ", "•·")
+_DOTTED = str.maketrans("ãāõō", "ääöö")  # as blur makes them; neither language has these
 
 
 class Character(NamedTuple):
@@ -71,8 +72,7 @@ def _decoded(odds: Any, alphabet: list[str], stretch: float) -> list[Character]:
         text, own = alphabet[best[step]], slice(borders[number], borders[number + 1])
         rivals = odds[own].max(0)
         rivals[[0, 1, *best[steps[max(number - 1, 0) : number + 2]]]] = 0
-        alike = next((group for group in _ALIKE if text in group), "")
-        rivals[[alphabet.index(each) for each in alike if each in alphabet]] = 0
+        rivals[_alike(text)] = 0
         absent = 0 if text == " " else 0.8 - odds[own, best[step]].max()
         doubt = max(rivals.max(), foreign[own].max() / 2, absent)
         characters.append(Character(text, (step + 0.5) / len(best) * stretch, float(doubt)))
@@ -105,4 +105,11 @@ def _alphabet() -> tuple[list[int], list[str]]:
         and (sign.isascii() or sign in _SIGNS or unicodedata.name(sign, "").startswith("LATIN"))
     ]
     columns = [0, len(known) - 1, *latin]
-    return columns, [known[number] for number in columns]
+    return columns, [known[number].translate(_DOTTED) for number in columns]
+
+
+@cache
+def _alike(sign: str) -> list[int]:
+    """The outputs that would say the same."""
+    group = next((group for group in _ALIKE if sign in group), sign)
+    return [number for number, each in enumerate(_alphabet()[1]) if each and each in group]

@@ -1,8 +1,9 @@
-"""From a picture of a page to its words, ruled lines, strikes and boxes."""
+"""From a picture of a page to its words: set upright, read, and marked where doubtful."""
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, pairwise
 from statistics import median
 from typing import Any
 
@@ -11,22 +12,24 @@ import numpy as np
 
 from medlens.documents import symbols
 from medlens.documents.flow import Look, Place
-from medlens.documents.pages import ink
 from medlens.documents.pages.ink import Pixels
 from medlens.documents.pages.recogniser import Character, Quad, find_lines, read_line, sides
-from medlens.documents.pages.sheet import BOXES, Rect, Sheet, Token
+from medlens.documents.pages.scan_marks import Marks, kernel
+from medlens.documents.pages.sheet import Before, Rect, Sheet, Token
 from medlens.documents.pages.straightening import moved, straightening
 from medlens.text.document import Notice
-from medlens.text.marks import TICKED, UNTICKED
+from medlens.text.marks import TICKED, UNREAD, UNTICKED
 from medlens.text.structure import Page
 
 # How likely another reading must be for a word to be doubtful.
-_DOUBT_OF_NUMBER, _DOUBT_OF_WORD = 0.08, 0.25
+_DOUBT_OF_NUMBER, _DOUBT_OF_WORD = 0.12, 0.3
 _UNIT = re.compile(r"(?i)\W*[mµμnk]?c?[gl]\W*")
-_MIXED_UP = re.compile(r"\d[OoIl]+\d|\d[Oo]+(mg|g)?$|^[OoIl][.,]\d|^[Il]\d|^meg\W?$")
+_MIXED_UP = re.compile(r"\d[OoIl]+\d|\d[Oo]+(mg|g)?$|^[OoIl][.,]\d|^[Il]\d|10\d\d?/|^meg\W?$")
 _TRIED_LINES = 4  # that are read both ways up
 _PAPER = 200  # the darkest grey of a blank page
 _MOST_LINES = 1500
+_MOST_STRAYS = 60
+_STRAY = re.compile(r"[1-9HLXx½*]")
 
 
 def sheet_of(pixels: Pixels, index: int) -> Sheet:
@@ -83,32 +86,37 @@ class _Scan:
         self._size = median(sides(quad)[1] for quad in quads)
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
         # Dividing by the paper's own brightness takes out shadows.
-        paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _kernel(self._size, self._size))
+        paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, kernel(self._size, self._size))
         even = cv2.divide(grey, cv2.blur(paper, (9, 9)), scale=255)
         matrix = straightening((even < 170).astype(np.uint8), quads)
         corners = moved(np.concatenate(quads), matrix)
         start, end = corners.min(0) - 6 * self._size, corners.max(0) + 6 * self._size
         self._matrix = np.array([[1, 0, -start[0]], [0, 1, -start[1]], [0, 0, 1]]) @ matrix
         shape = np.minimum(end - start, 2 * max(grey.shape)).astype(int).tolist()
-        self._flat = cv2.warpPerspective(even, self._matrix, shape, borderValue=255)
+        flat = cv2.warpPerspective(even, self._matrix, shape, borderValue=255)
+        self._ink = Marks(flat, self._size)
 
     def fill(self, sheet: Sheet) -> None:
-        boxes = list(self._boxes())
+        boxes = self._ink.boxes()
         for quad in self._quads:
             length, height = sides(quad)
             if height > 2.5 * length and height > 2.5 * self._size:
                 sheet.turned += self._turned(quad)
             else:
                 sheet.tokens += self._tokens(quad, [box for box, _ in boxes])
+        _mark_wide_gaps(sheet.tokens)
+        for token in sheet.tokens:
+            token.look = self._ink.look_of(token) or token.look
+        strays = list(self._strays(sheet.tokens))
+        if any(token.text == UNREAD for token in strays):
+            page = self._index + 1
+            sheet.unread.append(Notice(f"marks on page {page} that are not print", "drawing", page))
         for box, ticked in boxes:
             middle, text = (box.top + box.bottom) / 2, TICKED if ticked else UNTICKED
-            corners = moved([box[:2], box[2:]], np.linalg.inv(self._matrix))
-            place = self._place(corners)
-            sheet.tokens.append(
-                Token(text, box.left, box.right, middle, box.height, place, loose=True)
-            )
-        sheet.rules = list(self._rules())
-        self._strike(sheet)
+            place = self._place(moved([box[:2], box[2:]], np.linalg.inv(self._matrix)))
+            strays.append(Token(text, box.left, box.right, middle, 0.85 * self._size, place))
+        sheet.tokens += [replace(token, before=Before.GAP, loose=True) for token in strays]
+        sheet.rules = self._ink.rules
 
     def _tokens(self, quad: Quad, boxes: list[Rect]) -> Iterator[Token]:
         characters = read_line(self._pixels, quad)
@@ -125,16 +133,18 @@ class _Scan:
             for each in characters
         ]
         half = 0.2 * height / max(length, 1)  # of a letter's width
+        before = Before.GAP
         for word in _words(characters, 5 * half):
             corners = _part(quad, max(word[0].at - half, 0), min(word[-1].at + half, 1))
             flat = moved(corners, self._matrix)
             text = symbols.plainer("".join(each.text for each in word)).replace("√", "✓")
             look = Look.DOUBTFUL if _is_doubtful(text, word) else Look.PLAIN
-            start, end = flat[[0, 3], 0].mean(), flat[[1, 2], 0].mean()
+            start, end = self._ink.claim(flat[[0, 3], 0].mean(), flat[[1, 2], 0].mean(), middle)
             size = (
                 0.85 * min(height, 1.5 * self._size) if len(characters) > 8 else 0.85 * self._size
             )
-            yield Token(text, start, end, middle, size, self._place(corners), look)
+            yield Token(text, start, end, middle, size, self._place(corners), look, before=before)
+            before = Before.SPACE
 
     def _turned(self, quad: Quad) -> list[Token]:
         ways = (read_line(self._pixels, np.roll(quad, shift, 0)) for shift in (1, -1))
@@ -149,54 +159,33 @@ class _Scan:
         shares = np.clip(corners / self._pixels.shape[1::-1], 0, 1)
         return Place(self._index, *shares.min(0).tolist(), *shares.max(0).tolist())
 
-    def _rules(self) -> Iterator[Rect]:
-        is_ink = (self._flat < 190).astype(np.uint8)
-        for shape in ((2.2 * self._size, 1), (1, 1.3 * self._size)):
-            lines = cv2.morphologyEx(is_ink, cv2.MORPH_OPEN, _kernel(*shape))
-            for left, top, width, height, area in cv2.connectedComponentsWithStats(lines)[2][1:]:
-                if area / max(width, height) < self._size / 4:  # thin, and so no smear of words
-                    yield Rect(*map(float, (left, top, left + width, top + height)))
-
-    def _strike(self, sheet: Sheet) -> None:
-        level = [rule for rule in sheet.rules if rule.width > 2.2 * self._size]
-        for token in sheet.tokens:
-            for rule in level:
-                y = (rule.top + rule.bottom) / 2
-                crosses = rule.left < token.centre < rule.right and token.text not in BOXES
-                if crosses and abs(y - token.middle) < 0.17 * token.size and self._is_sharp(rule):
-                    token.look = Look.STRUCK
-
-    def _is_sharp(self, rule: Rect) -> bool:
-        """A pen's line is dark all along; the middle of a blurred word is not."""
-        reach = self._size / 5
-        band = ink.patch(
-            self._flat, rule._replace(top=rule.top - reach, bottom=rule.bottom + reach)
-        )
-        own = ink.patch(self._flat, rule)
-        return bool(np.percentile(own.min(0), 90) < np.median(band.min(0)) + 45)
-
-    def _boxes(self) -> Iterator[tuple[Rect, bool]]:
-        """Squares with four straight sides and sharp corners, which no letter has."""
-        is_ink = (self._flat < 170).astype(np.uint8)
-        for left, top, width, height, _ in cv2.connectedComponentsWithStats(is_ink)[2][1:]:
-            if not (max(0.45 * self._size, 11) < width < 1.6 * self._size):
+    def _strays(self, tokens: list[Token]) -> Iterator[Token]:
+        """A lone "1" or "H" in a table is often not found. Other ink on a line is marked unread."""
+        for rect in self._ink.unclaimed()[:_MOST_STRAYS]:
+            middle = (rect.top + rect.bottom) / 2
+            if not any(abs(token.middle - middle) < self._size / 4 for token in tokens):
                 continue
-            own = is_ink[top : top + height, left : left + width]
-            edge = max(width // 9, 2)
-            borders = (
-                own[:edge].any(0),
-                own[-edge:].any(0),
-                own[:, :edge].any(1),
-                own[:, -edge:].any(1),
-            )
-            if 0.85 < height / width < 1.18 and all(border.mean() > 0.93 for border in borders):
-                box = Rect(*map(float, (left, top, left + width, top + height)))
-                if (ticked := ink.is_ticked(self._flat, box)) is not None:
-                    yield box, ticked
+            wide, tall = self._size / 2, self._size * 0.55
+            left, right = rect.left - wide, rect.right + wide
+            top, bottom = middle - tall, middle + tall
+            around = [(left, top), (right, top), (right, bottom), (left, bottom)]
+            quad = moved(around, np.linalg.inv(self._matrix)).astype(np.float32)
+            read = [each for each in read_line(self._pixels, quad) if each.text != " "]
+            text = "".join(each.text for each in read)
+            token = Token(UNREAD, rect.left, rect.right, middle, 0.85 * self._size, None)
+            if _STRAY.fullmatch(text):
+                token.text, token.place = text, self._place(quad)
+                token.look = Look.DOUBTFUL if _is_doubtful(text, read) else Look.PLAIN
+            yield token
 
 
-def _kernel(width: float, height: float) -> Any:
-    return np.ones((max(round(height), 1) | 1, max(round(width), 1) | 1), np.uint8)
+def _mark_wide_gaps(tokens: list[Token]) -> None:
+    """One line as it was found may run across several cells."""
+    pairs = [(a, b) for a, b in pairwise(tokens) if b.before is Before.SPACE]
+    space = median([b.left - a.right for a, b in pairs] or [0])
+    for before, token in pairs:
+        if token.left - before.right > 1.8 * space and before.text[-1] not in ".,":
+            token.before = Before.GAP
 
 
 def _words(characters: list[Character], widest_gap: float) -> Iterator[list[Character]]:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -20,6 +21,8 @@ VALUE = re.compile(rf"[<>≤≥+-]? ?[.,]?\d|[xX✓✔✗½¼{TICKED}{UNTICKED}]
 _SAME_LINE = 0.3
 _TOUCHING = 0.1
 _LEAST_GUTTER = 0.7
+_LEAST_BARE = 0.4
+_WIDEST_SPACE = 2.5
 
 
 class Rect(NamedTuple):
@@ -40,6 +43,14 @@ class Rect(NamedTuple):
         return self.left <= x <= self.right and self.top <= y <= self.bottom
 
 
+class Before(Enum):
+    """What the file puts before a token."""
+
+    LETTER = auto()  # it goes on a word
+    SPACE = auto()
+    GAP = auto()  # nothing: it is only drawn further on
+
+
 @dataclass(slots=True)
 class Token:
     """A word, or a part of one that looks different from the rest."""
@@ -52,7 +63,7 @@ class Token:
     place: Place | None
     look: Look = Look.PLAIN
     order: int | None = None  # in which it was drawn, where that is known
-    spaced: bool | None = True  # from the token before it; None where only their gap can tell
+    before: Before = Before.SPACE
     bold: bool = False
     loose: bool = False  # a form's answer or box, which is only roughly on its line
 
@@ -113,10 +124,14 @@ def lines_of(tokens: list[Token]) -> list[Line]:
             rows.append([token])
     for row in rows:
         row.sort(key=lambda token: token.left)
-    # A typewriter's spaces are wide.
-    gaps = ((b.left - a.right) / a.size for row in rows for a, b in pairwise(row))
-    space = median([gap for gap in gaps if _TOUCHING < gap < _LEAST_GUTTER] or [0])
-    return [Line(_parts(row, max(_LEAST_GUTTER, 1.6 * space))) for row in rows]
+    gaps = [(_distance(*pair), pair[1].before) for row in rows for pair in pairwise(row)]
+    written = [gap for gap, kind in gaps if kind is Before.SPACE and 0 < gap < _LEAST_GUTTER]
+    bare = [gap for gap, kind in gaps if kind is Before.GAP and _TOUCHING < gap < _LEAST_BARE]
+    space = median(written or [0])
+    gutter = max(_LEAST_GUTTER, 1.6 * space)  # a typewriter's spaces are wide
+    # Where spaces are written out, a gap with none in it is more than a space.
+    bare_gutter = max(_LEAST_BARE, 1.5 * space) if len(written) > len(bare) else gutter
+    return [Line(_parts(row, gutter, bare_gutter)) for row in rows]
 
 
 def _settle(tokens: list[Token]) -> None:
@@ -134,24 +149,44 @@ def _is_level(row: list[Token], token: Token) -> bool:
     return token.middle - row[-1].middle <= near and token.middle - row[0].middle <= 2 * near
 
 
-def _parts(row: list[Token], gutter: float) -> list[Phrase]:
+def _parts(row: list[Token], gutter: float, bare_gutter: float) -> list[Phrase]:
     parts = [[row[0]]]
-    for before, token in pairwise(row):
-        gap = (token.left - before.right) / max(before.size, token.size)
+    gaps = [_distance(*pair) for pair in pairwise(row)]
+    for number, (before, token) in enumerate(pairwise(row)):
+        least = bare_gutter if token.before is Before.GAP else gutter
+        is_one_run = token.order is not None and token.order == before.order
+        is_spaced = is_one_run and token.before is Before.SPACE
+        if is_spaced or _is_justified(before, token, gaps[max(number - 1, 0) : number + 2]):
+            least = _WIDEST_SPACE
         # A bullet or a box belongs with the words after it.
         is_box = before.text in BOXES and not VALUE.match(token.text)
-        opens_line = before is row[0] and (is_box or MARKER.fullmatch(before.text))
-        if gap < (4 if opens_line else 1.5 if is_box else gutter):
+        if before is row[0] and (is_box or MARKER.fullmatch(before.text)):
+            least = 4
+        if gaps[number] < max(least, 1.5 * is_box):
             parts[-1].append(token)
         else:
             parts.append([token])
     return [Phrase(part) for part in parts]
 
 
+def _is_justified(before: Token, token: Token, gaps: list[float]) -> bool:
+    """The spaces of a justified line are wide, and all alike. `gaps` are this and those beside."""
+    own = _distance(before, token)
+    is_even = sum(abs(gap - own) < 0.1 * own for gap in gaps) > 1
+    is_next = 0 <= (token.order or 0) - (before.order or 0) <= len(before.text) + 2
+    are_words = before.text[0].isalpha() and token.text[0].isalpha()
+    return is_even and is_next and are_words and (before.text.islower() or token.text.islower())
+
+
+def _distance(before: Token, token: Token) -> float:
+    return (token.left - before.right) / max(before.size, token.size)
+
+
 def _gap(before: Token, token: Token) -> str:
-    gap = (token.left - before.right) / max(before.size, token.size)
-    if gap > 2 and before.text not in BOXES and not before.text.endswith((":", "?")):
+    gap = _distance(before, token)
+    if gap > _WIDEST_SPACE and before.text not in BOXES and not before.text.endswith((":", "?")):
         return "\t"
-    if token.spaced or before.text in BOXES or gap < -0.5:
+    if token.before is Before.SPACE or before.loose or token.loose or gap < -0.5:
         return " "
-    return "" if gap < (_TOUCHING if token.spaced is None else 0.5) else " "
+    is_drawn = token.order is not None  # the edges of recognised words are only estimates
+    return "" if is_drawn and gap < (_TOUCHING if token.before is Before.GAP else 0.5) else " "
