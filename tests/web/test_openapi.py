@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+from medlens.web.api import ROUTES
+
 
 def test_schemathesis_finds_no_fault(server, tmp_path):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"]
@@ -9,5 +11,5 @@ def test_schemathesis_finds_no_fault(server, tmp_path):
     options += ["--checks=all", "--exclude-checks=positive_data_acceptance"]
     run = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
-    assert "Tested: 11" in run.stdout
+    assert f"Tested: {len(ROUTES) + 2}" in run.stdout
     assert "ERROR" not in server.log

@@ -6,7 +6,7 @@ from typing import Any
 
 from medlens.errors import MedlensError
 from medlens.text.document import ROLES, Document, Message, Notice, Role
-from medlens.text.transcript import read_transcript
+from medlens.text.transcript import Transcript, read_transcript
 
 _MACHINES = ("system", "developer", "tool")
 
@@ -47,8 +47,12 @@ def with_turns(document: Document) -> Document:
     if (transcript := read_transcript(document.text)) is None:
         return document
     title = f"{document.title or ''} {transcript.title}".strip() or None
-    unread = document.unread
-    if transcript.unplaced:
-        number = transcript.unplaced[0] + 1
-        unread += (Notice(f"whose side the speaker of message {number} is on", "speaker"),)
+    unread = document.unread + speaker_notices(transcript)
     return replace(document, messages=transcript.messages, title=title, unread=unread)
+
+
+def speaker_notices(transcript: Transcript | None) -> tuple[Notice, ...]:
+    if not (transcript and transcript.unplaced):
+        return ()
+    number = transcript.unplaced[0] + 1
+    return (Notice(f"whose side the speaker of message {number} is on", "speaker"),)

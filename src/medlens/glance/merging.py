@@ -23,7 +23,7 @@ _GROUPS = {
 _ORDER = {group: number for number, group in enumerate(Group)}
 _UNSETTLED = ("open", "unsure", DOUBTFUL)
 _STATUSES = {"denied": Status.ABSENT} | dict.fromkeys(_UNSETTLED, Status.UNCERTAIN)
-_DETAIL_CATEGORIES = {
+DETAIL_CATEGORIES = {
     "site": Category.ANATOMY,
     "time": Category.TIME,
     "severity": Category.SEVERITY,
@@ -151,7 +151,7 @@ def _widest(quotes: Iterable[Place]) -> tuple[Place, ...]:
 def _loose(mentions: Iterable[Mention]) -> Iterator[Finding]:
     """The details that belong to no fact."""
     for each in mentions:
-        is_detail = each.kind in _DETAIL_CATEGORIES and each.kind not in FACT_KINDS
+        is_detail = each.kind in DETAIL_CATEGORIES and each.kind not in FACT_KINDS
         if is_detail and not each.has_owner and not is_void(each):
-            text, category = " ".join(each.place.text.split()), _DETAIL_CATEGORIES[each.kind]
+            text, category = " ".join(each.place.text.split()), DETAIL_CATEGORIES[each.kind]
             yield Finding(text, category, Status.PRESENT, Group.DETAILS, (each.place,))

@@ -17,10 +17,12 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 def as_dict(result: Result, document: Document | None = None) -> dict[str, Any]:
     """The result's fields and, under "document", what its file said about the text."""
-    fields = result.to_dict()
-    if about := {name: value for name in ABOUT if (value := getattr(document, name, None))}:
-        fields["document"] = about
-    return fields
+    return result.to_dict() | about(document)
+
+
+def about(document: Document | None) -> dict[str, Any]:
+    said = {name: value for name in ABOUT if (value := getattr(document, name, None))}
+    return {"document": said} if said else {}
 
 
 def dumps(value: Any) -> str:

@@ -51,12 +51,16 @@ def heading(document: Document) -> str:
     return _one_line(" · ".join(filter(None, about)))
 
 
-def notices(result: Result, document: Document) -> list[str]:
-    """What a reader must know before trusting the result."""
+def file_notices(document: Document) -> list[str]:
     said = [f"This document is {document.status}."] if document.status else []
     if document.from_picture:
         said.append("This text was read from a picture. Check its numbers against the original.")
-    said += [f"Not read: {part}" for part in document.unread]
+    return said + [f"Not read: {part}" for part in document.unread]
+
+
+def notices(result: Result, document: Document) -> list[str]:
+    """What a reader must know before trusting the result."""
+    said = file_notices(document)
     if isinstance(result, Explanation):
         if not result.supported:
             said.append(f"No glossary for this text's language ({result.language}): not explained.")

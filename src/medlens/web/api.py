@@ -27,6 +27,8 @@ ROUTES: dict[str, type[requests.Request]] = {
     "/v1/conversation": requests.HighlightConversation,
     "/v1/conversation/many": requests.ConversationMany,
     "/v1/conversation/file": requests.ConversationFile,
+    "/v1/turns": requests.Turns,
+    "/v1/turns/file": requests.TurnsFile,
     "/v1/highlight/many": requests.HighlightMany,
     "/v1/explain/many": requests.ExplainMany,
     "/v1/highlight/file": requests.HighlightFile,

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, create_model
 
 from medlens.papers.lay_words.candidates import Shortlist
 from medlens.text import findings, results
+from medlens.text.document import Role
 from medlens.text.shapes import REQUIRED, fields_of, is_enum, is_result_type
 
 Result = TypeVar("Result")
@@ -84,6 +85,19 @@ class HighlightedFile(Many[Highlights | Conversation]):
 
 
 class GlancedFile(Many[Conversation]):
+    problems: list[str] = Field(description="The parts of the file that could not be read")
+
+
+class Said(Shape):
+    role: Role
+    text: str
+
+
+class Turns(Analysis):
+    messages: list[Said]
+
+
+class TurnsOfFile(Many[Turns]):
     problems: list[str] = Field(description="The parts of the file that could not be read")
 
 

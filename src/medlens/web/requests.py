@@ -6,21 +6,23 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 import medlens
+from medlens.documents.conversations import speaker_notices
 from medlens.documents.limits import CHARACTERS
 from medlens.errors import MedlensError
 from medlens.explaining.language import languages
 from medlens.explaining.meaning import Level
-from medlens.glance.messages import Messages
-from medlens.render.json import Result, as_dict
+from medlens.glance.messages import Messages, parse_messages
+from medlens.render.json import Result, about, as_dict
 from medlens.text.document import Document, Role
 from medlens.text.findings import Conversation
 from medlens.text.language import ENGLISH
 from medlens.text.results import Explanation
+from medlens.text.transcript import read_transcript
 from medlens.web import replies
 from medlens.web.engines import Engines
 from medlens.web.offsets import from_utf16, to_utf16
 from medlens.web.problems import Refusal
-from medlens.web.views import term_view, view_of
+from medlens.web.views import term_view, turns_view, view_of
 
 MOST_TEXTS = 10_000
 
@@ -157,6 +159,25 @@ class ConversationMany(_Glancing):
         return {"results": self.answers(engines, [*self.texts, *self.conversations])}
 
 
+class _Splitting(Request):
+    def turns(self, document: Document) -> Json:
+        messages = parse_messages(document.messages or document.text)
+        reply = {"messages": [message._asdict() for message in messages], **about(document)}
+        return reply | {"view": turns_view(document)} if self.view else reply
+
+
+class Turns(_Splitting):
+    """Split a pasted transcript into its messages, with no model. Other text is one message."""
+
+    reply = replies.Turns
+    text: str = Field(examples=["Doctor: Any fever?\nPatient: no"])
+
+    def answer(self, engines: Engines) -> Json:
+        _check_size([self.text])
+        transcript = read_transcript(self.text)
+        return self.turns(Document(self.text, unread=speaker_notices(transcript)))
+
+
 class Explain(_Explaining):
     """Give the lay meaning of a note's hard words."""
 
@@ -241,8 +262,11 @@ class Upload(Request):
         _check_size(texts())
         if not read:
             raise problems[0] if problems else MedlensError("the file holds no text")
-        results = [self.shown(self.analyse(engines, document), document) for document in read]
+        results = [self.result(engines, document) for document in read]
         return {"results": results, "problems": list(map(str, problems))}
+
+    def result(self, engines: Engines, document: Document) -> Json:
+        return self.shown(self.analyse(engines, document), document)
 
     def analyse(self, engines: Engines, document: Document) -> Result:
         raise NotImplementedError
@@ -266,6 +290,15 @@ class ConversationFile(Upload, _Glancing):
 
     def analyse(self, engines: Engines, document: Document) -> Result:
         return self.glance(engines, document.messages or document.text)
+
+
+class TurnsFile(Upload, _Splitting):
+    """Give the messages of each conversation in a file, with no model."""
+
+    reply = replies.TurnsOfFile
+
+    def result(self, engines: Engines, document: Document) -> Json:
+        return self.turns(document)
 
 
 class ExplainFile(Upload, _Explaining):

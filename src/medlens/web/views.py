@@ -7,40 +7,30 @@ from medlens.glance.summary import Item, outline
 from medlens.render import wording
 from medlens.render.json import Result
 from medlens.text.document import Document
-from medlens.text.findings import Conversation, Detail, Place
-from medlens.text.results import Explanation, Highlights, Span, Term
+from medlens.text.findings import Conversation
+from medlens.text.results import Explanation, Highlights, Term
+from medlens.web.marks import Mark, marks_of_chat, marks_of_text
 
 
 def view_of(result: Result, document: Document) -> dict[str, Any]:
     view = {"heading": wording.heading(document), "notices": wording.notices(result, document)}
     if isinstance(result, Highlights):
-        return view | {"marks": _marks(result)}
+        return view | {"marks": _marks(marks_of_text(result))}
     if isinstance(result, Explanation):
         return view | _explanation(result)
     return view | _conversation(result)
+
+
+def turns_view(document: Document) -> dict[str, Any]:
+    return {"notices": wording.file_notices(document)}
 
 
 def term_view(term: Term | None, language: str) -> dict[str, Any]:
     return {"gloss": term and wording.gloss(term, wording.phrases(language))}
 
 
-def _marks(result: Highlights, cited: Iterable[Place | Detail] = ()) -> list[dict[str, Any]]:
-    """The spans, and the words without which they would mislead: cues, and what findings cite."""
-    marks = []
-    for mark in wording.spans_and_cues(result):
-        shown: dict[str, Any] = {"start": mark.start, "end": mark.end}
-        if isinstance(mark, Span):
-            label = wording.STATUS_WORDS.get(mark.status, "")
-            shown |= {"category": mark.category, "status": mark.status, "label": label}
-            # A "no" that answers a question is its own cue: struck through, it would read as yes.
-            shown["answer"] = bool(mark.cue and mark.cue[:2] == mark[:2])
-        marks.append(shown)
-    covered = {place for mark in marks for place in range(mark["start"], mark["end"])}
-    for words in cited:
-        if covered.isdisjoint(places := range(words.start, words.end)):
-            covered.update(places)
-            marks.append({"start": words.start, "end": words.end})
-    return sorted(marks, key=lambda mark: mark["start"])
+def _marks(marks: Iterable[Mark]) -> list[dict[str, Any]]:
+    return [dict(vars(mark)) for mark in marks]
 
 
 def _explanation(note: Explanation) -> dict[str, Any]:
@@ -57,10 +47,6 @@ def _explanation(note: Explanation) -> dict[str, Any]:
 
 
 def _conversation(chat: Conversation) -> dict[str, Any]:
-    cited: list[list[Place | Detail]] = [[] for _ in chat.messages]
-    for finding in chat.findings:
-        for words in filter(None, (finding.cue, *finding.mentions, *finding.details)):
-            cited[words.message].append(words)
     return {
         "glance": [
             {"heading": heading, "items": list(map(_item, items))}
@@ -68,8 +54,8 @@ def _conversation(chat: Conversation) -> dict[str, Any]:
         ],
         "no_all_clear": wording.NO_ALL_CLEAR,
         "messages": [
-            {"notices": wording.notices(message, Document("")), "marks": _marks(message, words)}
-            for message, words in zip(chat.messages, cited, strict=True)
+            {"notices": wording.notices(message, Document("")), "marks": _marks(marks)}
+            for message, marks in zip(chat.messages, marks_of_chat(chat), strict=True)
         ],
     }
 

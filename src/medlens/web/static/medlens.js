@@ -232,18 +232,17 @@ class MedlensText extends HTMLElement {
 
   #highlighted(result) {
     const hidden = this.getAttribute("hide")?.split(" ") ?? [];
-    const marks = result?.view.marks.filter((mark) => !hidden.includes(mark.category)) ?? [];
+    const isShown = ({ category, of = [] }) =>
+      category === "alert" ||
+      (!hidden.includes(category) && !(of.length && of.every((each) => hidden.includes(each))));
     const unmarked = (node) => h("span", { class: "unmarked" }, node);
-    const marked = (node, { category, status, label, answer }) => {
-      if (!category) return h("b", { class: "cue" }, node);
-      return h(
-        "mark",
-        { "data-category": category, "data-status": status, title: category },
-        h(answer ? "b" : "span", {}, node),
-        label && h("small", {}, h("i", { class: "visually-hidden" }, ": "), label),
-      );
+    const marked = (node, { category, status, label, weight, answer }) => {
+      const said = label && h("small", {}, h("i", { class: "visually-hidden" }, ": "), label);
+      if (!category) return h("b", { class: "cue" }, node, said);
+      const kind = { "data-category": category, "data-status": status, class: weight, title: category };
+      return h("mark", kind, h(answer ? "b" : "span", {}, node), said);
     };
-    return this.#walk(marks, marked, unmarked);
+    return this.#walk(result?.view.marks.filter(isShown) ?? [], marked, unmarked);
   }
 
   /** The summary, and then each message in an element of its own. */

@@ -2,9 +2,10 @@ const PATIENCE = 20_000; // milliseconds, and more for a large body
 
 /** Why a request failed. `kind` names a line in strings.js; the message is the service's own. */
 export class Failure extends Error {
-  constructor(kind, message = "") {
+  constructor(kind, message = "", status = 0) {
     super(message);
     this.kind = kind;
+    this.status = status;
   }
 }
 
@@ -62,7 +63,7 @@ async function post(endpoint, path, body, controller) {
     throw new Failure("signedOut");
   }
   const reply = JSON.parse(text);
-  if (!response.ok) throw new Failure("refused", reply.error);
+  if (!response.ok) throw new Failure("refused", reply.error, response.status);
   return reply;
 }
 
