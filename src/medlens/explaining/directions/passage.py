@@ -74,9 +74,9 @@ class Passage:
         pieces, first = self.pieces, index
         while first > before and pieces[first - 1].kind in OF_THE_NAME:
             first -= 1
-        verbs = [piece for piece in pieces[opening:before] if piece.kind == "verb"]
+        verbs = [piece for piece in pieces[opening:before][-1:] if piece.kind == "verb"]
         own = [
-            *(verbs[-1:] if lead == "order" else ()),
+            *(verbs if lead == "order" else ()),
             *(piece for piece in pieces[before:first] if piece.kind != "of"),
             *pieces[last + 1 : end],
         ]
@@ -110,7 +110,9 @@ class Passage:
         words = _words(pieces)
         if not words:
             return "none"
-        if not self._grammar["lead"].fullmatch(f"{words} "):
+        if self._grammar["no_lead"].fullmatch(words) or not self._grammar["lead"].fullmatch(
+            f"{words} "
+        ):
             return None
         return next((name for name in LEADS if self._grammar[f"{name}_lead"].search(words)), "none")
 

@@ -12,11 +12,23 @@ _HEADING = re.compile(
     r"\n[^\w\n]*+(?:\d\d?[.)] *+)?([^\W\d][^\n:.|\t]{1,63}+)(?::|\.?[ \r]*+(?=\n))"
 )
 
+# A long sentence that brings in a list: "...the medicines that she took on admission:".
+_LONGEST = 60  # characters
+_COLON_ENDS_LINE = re.compile(r":[ \r]*\n")
+_LAST_WORDS = re.compile(r"\b([^.:]+):$")
+
 
 class Sections:
     def __init__(self, grammar: Grammar, text: str, kind_of: Callable[[str], str | None]) -> None:
         self._starts, self._kinds = [0], ["open"]
-        for heading in _HEADING.finditer(f"\n{text}"):
+        text = f"\n{text}"
+        ends_of_lines = (
+            _LAST_WORDS.search(text, max(0, colon.start() - _LONGEST), colon.start() + 1)
+            for colon in _COLON_ENDS_LINE.finditer(text)
+            if colon.start() - text.rfind("\n", 0, colon.start()) > _LONGEST
+        )
+        headings = [*_HEADING.finditer(text), *filter(None, ends_of_lines)]
+        for heading in sorted(headings, key=re.Match.start):
             words = heading[1]
             kind = kind_of(words)
             if kind is None:

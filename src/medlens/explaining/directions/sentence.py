@@ -208,6 +208,8 @@ class Composer:
         step, kind = steps[-1], piece.kind
         if linked == "bracket" and any(part.says == piece.says for part in step.parts):
             return  # "BID (2 times a day)"
+        if kind == "limit" and not (step.dose or step.parts or step.verb):
+            raise DoubtError  # "up to 8 tablets 4 times a day" is a dose, and no daily limit
         if kind == "repeats":  # "x3" is doses only after "every 5 minutes"
             if not any(self._grammar["minutes"].search(part.words) for part in step.parts):
                 raise DoubtError
@@ -263,6 +265,15 @@ class Composer:
                 step.verb = Piece("change", 0, 0, "", self._grammar.say("take"))
             if before and step.joiner == joined_by_and:
                 for each in (before, step):
+                    is_daily = self._grammar["daily"].fullmatch
+                    if "time" in each.kinds and any(
+                        part.kind == "frequency"
+                        and not is_daily(part.words)
+                        and part.start < each.dose.start
+                        for part in each.parts
+                        if each.dose
+                    ):
+                        raise DoubtError  # "twice a day (1 in the morning, 1 at night)"
                     if not each.kinds & {"time", "needed", "period", "once"}:
                         raise DoubtError
             # "Twice a day tomorrow" may mean from tomorrow on.
@@ -281,6 +292,8 @@ class Composer:
             routes = [part.words for part in first.parts if part.kind == "route"]
             if not first.dose or any(map(self._grammar["by_a_nurse"].search, routes)):
                 raise DoubtError
+        if not (first.dose or first.verb) and first.kinds & _TIMING == {"duration"}:
+            raise DoubtError  # "Keflex for a week" tells of a course more often than it orders one
         # A daily dose of these is far likelier a slip than an order, and can kill.
         if instruction.medicine in self._grammar.table["weekly_medicines"]:
             words = " ".join(piece.words for piece in instruction.pieces)
