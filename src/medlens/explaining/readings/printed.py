@@ -30,6 +30,7 @@ class Printed:
     read_to: int = 0
     unit: str | None = None
     ranges: list[str] = field(default_factory=list)
+    is_labelled: bool = False  # a word or a column's title says what the range is
     is_target: bool = False
     # The range is in another unit, or is one of several, or has words that were not read.
     is_range_doubtful: bool = False
@@ -49,7 +50,8 @@ class Printed:
             if "\n" in gap and not self._continues(grammar, part, kind):
                 break
             if kind in ("label", "target"):
-                labelled, self.is_target = True, self.is_target or kind == "target"
+                labelled = self.is_labelled = True
+                self.is_target |= kind == "target"
             elif kind == "range":
                 if not (labelled or bracketed or (self.is_row and not runs_on) or self.ranges):
                     break

@@ -76,6 +76,9 @@ def _place_pressure(values: list[str], printed: str, grammar: Grammar) -> Positi
 
 def _interval(printed: str, grammar: Grammar) -> Interval | None:
     try:
+        if printed.startswith("±"):
+            reach = _number(printed[1:], grammar)
+            return Interval((-reach, 0), (reach, 0))
         if span := grammar["span"].fullmatch(printed):
             low, high = _number(span["low"], grammar), _number(span["high"], grammar)
             return Interval((low, 0), (high, 0)) if low <= high else None

@@ -93,7 +93,8 @@ class ReadingReader:
             found = grammar["unlisted_result"].search(text, max(0, end - 2 * _NEAR), end)
             if not found or not grammar["row_name"].fullmatch(found["name"]):
                 continue
-            if bracket["label"] or "/" in (found["unit"] or ""):
+            unit = found["unit"] or ""
+            if bracket["label"] or ("/" in unit and not grammar["dose_unit"].fullmatch(unit)):
                 yield Printed(
                     found["name"], found.start(), None, *found.span("value"), is_row=False
                 )
@@ -213,6 +214,10 @@ class _Note:
         said = {_POSITIONS[kind] for kind in kinds if kind in _POSITIONS}
         is_count = bool(printed.test and printed.test.kind == "counts")
         ranged = place(value, limits, grammar, is_count) if limits else None
+        if ranged is Position.WITHIN and not (said or printed.is_labelled):
+            earlier = max(0, printed.start - _LONGEST_REMARK)
+            if grammar["observed"].search(self._text, earlier, printed.start):
+                return None, None
         positions = said | {ranged} if ranged else said
         if len(positions) > 1 or ("abnormal" in kinds and Position.WITHIN in positions):
             return None, None

@@ -36,6 +36,7 @@ class Header(NamedTuple):
 class Rows:
     def __init__(self, grammar: Grammar, catalog: Catalog, text: str) -> None:
         self._grammar, self._catalog, self._text = grammar, catalog, text
+        self._last_row_end = -_LONGEST_ROW
 
     def __iter__(self) -> Iterator[tuple[int, int, Printed | None]]:
         """The start and end of each line that is a row, and its result if it has one."""
@@ -56,6 +57,7 @@ class Rows:
             if _DIGIT.search(line):
                 is_row, printed = self._row(start, stop, header)
             if is_row:
+                self._last_row_end = end
                 yield start, stop, printed
             misses = 0 if is_row else misses + 1
             if misses > _LINES_WITHOUT_A_ROW and header and header.is_simple:
@@ -119,6 +121,7 @@ class Rows:
         printed = self._printed(named["test"].start, named["test"].text, value)
         printed.scan(grammar, text, value.end(), results[0].end)
         printed.is_value_doubtful |= len(results) > 1
+        printed.is_labelled = True
         for index, (role, cell) in enumerate(filled):
             is_previous_flag = role == "flag" and roles.count("flag") > 1
             if is_previous_flag and filled[index - 1][0] != "result":
@@ -163,8 +166,11 @@ class Rows:
             return printed
         if printed.read_to < end and not grammar["row_ends"].match(text, printed.read_to):
             return None
-        is_set_out = len(cells_of(text, start, end)) > 2 or "(" in text[printed.end : end]
+        is_in_columns = len(cells_of(text, start, end)) > 2 or start == self._last_row_end
+        is_set_out = is_in_columns or "(" in text[printed.end : end]
         signs = [printed.ranges, printed.flags, printed.unit, printed.ranges and is_set_out]
+        if not printed.test and grammar["not_a_result"].match(text, printed.end):
+            return None
         return printed if printed.test or sum(map(bool, signs)) > 1 else None
 
     def _among_numbers(self, printed: Printed, end: int, header: Header) -> Printed:
