@@ -23,6 +23,8 @@ Increase lisinopril to 20 mg daily. => Lisinopril: increase the dose to 20 mg ev
 Stop aspirin and Plavix 5 days before surgery. => Aspirin and Plavix: stop taking them 5 days before surgery.
 Hold Coumadin x 2 days, then resume at 2.5 mg daily => Coumadin: do not take it for 2 days, then start again with 2.5 mg every day.
 I will start her on Zorblax 10 mg twice a day. => Zorblax: take 10 mg twice a day.
+Prednisone 20 mg daily. Days 4-6: 10 mg daily => Prednisone: take 20 mg every day, then 10 mg on days 4 to 6 every day.
+Doxycycline 100 mg BID, avoid direct sunlight => Doxycycline: take 100 mg twice a day; avoid direct sunlight.
 She takes Zyrtec 10 mg a day. => Zyrtec: 10 mg a day.
 """
 FINNISH = """
@@ -53,6 +55,7 @@ def test_an_instruction_becomes_one_sentence(language, text, plain):
     "text",
     [
         "Latanoprost 1 drop OD",
+        "Latanoprost 1 drop OD at night",
         "Lasix 40 mg biweekly",
         "Phenergan 25 mg q.6. p.r.n.",
         "Tylenol 650 mg BID q8h",

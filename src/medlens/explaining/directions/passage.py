@@ -11,6 +11,7 @@ LEADS = ("stop", "hold", "increase", "decrease", "change", "report", "continue",
 _OPENERS = STOPS | {"verb", "change", "filler", "form", "descriptor"}  # can lead to the next name
 _BEFORE_A_NAME = DOSES | OF_THE_NAME | {"route", "needed", "of"}
 _BREAKS = frozenset({"stop_mark", "label_mark", "cell_mark"})
+_IN_A_REMARK = {UNREAD, "verb", "time", "site", "reason", "remark", "form", "and", "or"}
 _LONGEST_NAME = 3  # words
 
 
@@ -27,7 +28,8 @@ class Passage:
         self, grammar: Grammar, text: str, pieces: list[Piece], is_plain: Callable[[str], bool]
     ) -> None:
         self._grammar, self._text, self._is_plain = grammar, text, is_plain
-        self.pieces = self._with_whole_names(self._with_unlisted_names(pieces))
+        named = self._with_whole_names(self._with_unlisted_names(pieces))
+        self.pieces = self._with_closing_remark(named)
         self.names = [index for index, piece in enumerate(self.pieces) if piece.kind == MEDICINE]
 
     def instructions(self) -> Iterator[Found]:
@@ -175,6 +177,27 @@ class Passage:
         after = pieces[following + 1 : following + 2]
         has_own_dose = bool(after) and after[0].kind in DOSES | OF_THE_NAME
         return place if place > first and has_own_dose else None
+
+    def _with_closing_remark(self, pieces: list[Piece]) -> list[Piece]:
+        """A last clause of advice in plain words is copied whole: ", avoid direct sunlight"."""
+        last = len(pieces)
+        while last and pieces[last - 1].kind in SEPARATORS:
+            last -= 1
+        first = last
+        while first and pieces[first - 1].kind in _IN_A_REMARK:
+            first -= 1
+        unread = [piece for piece in pieces[first:last] if piece.kind == UNREAD]
+        if first < 2 or not unread or pieces[first - 1].kind not in SEPARATORS:
+            return pieces
+        start, end = pieces[first].start, pieces[last - 1].end
+        written = " ".join(self._text[start:end].split())
+        remark = self._grammar["closing_remark"].fullmatch(written)
+        if not remark or self._grammar["not_an_order"].search(remark["advice"]):
+            return pieces
+        if not all(self._is_plain(piece.words) for piece in unread):
+            return pieces
+        says = f"; {written.lower()}"
+        return [*pieces[:first], Piece("remark", start, end, written, says), *pieces[last:]]
 
     def _with_unlisted_names(self, pieces: list[Piece]) -> list[Piece]:
         """Unknown words are a medicine where they open a clause and a medicine's dose follows."""

@@ -110,7 +110,8 @@ class Cutter:
         parts = _WORD.split(text[start:end])
         edges, words = list(accumulate(map(len, parts), initial=start)), parts[1::2]
         forms: list[str] = []
-        starts, ends, medicines, last = [], [], {}, -1
+        ends: list[int] = []
+        starts, medicines, last = [], {}, -1
         for place, word in enumerate(words):
             if place <= last or word == "\n":
                 continue

@@ -118,7 +118,11 @@ class Composer:
         if "od" not in kinds:
             return pieces
         is_elsewhere, may_be_eye = (grammar[name].search(words) for name in ("not_eye", "eye"))
-        if may_be_eye and not is_elsewhere and kinds & {"frequency", "time"}:
+        # "OD at night" is no help: it may be once a day, at night.
+        has_frequency = "frequency" in kinds or any(
+            piece.kind == "time" and piece.words.startswith("q") for piece in pieces
+        )
+        if may_be_eye and not is_elsewhere and has_frequency:
             kind, says = "route", grammar.say("right_eye")
         elif is_elsewhere or (not may_be_eye and grammar["by_weight"].search(words)):
             kind, says = "frequency", grammar.say("once_a_day")
@@ -142,6 +146,8 @@ class Composer:
                 kind == "number" or (kind == "time" and step.kinds & _TIMING)
             ):
                 raise DoubtError  # the column may be a quantity, or the time of the last dose
+            if kind in ("period", "time") and step.dose and _labels_a_dose(pieces, index, linked):
+                steps.append(step := Step(say("then" if kind == "period" else "and")))
             if kind == "except":
                 steps.append(Step(piece.says))
             elif kind == "then":
@@ -173,6 +179,8 @@ class Composer:
                 step.dose = piece._replace(kind="count")
             elif kind in OF_THE_NAME and step.dose and not step.kinds & _TIMING:
                 step.add(piece._replace(says=f"({_as_written(piece.words)})"))
+            elif kind == "form" and step.dose:
+                step.add(piece._replace(says=f"({piece.words})"))
             elif kind in OF_THE_NAME:
                 raise DoubtError
             elif kind != "filler":
@@ -284,7 +292,11 @@ class Composer:
                 if not self._grammar["daily"].fullmatch(frequency.words):
                     raise DoubtError
         if not instruction.name and not (
-            first.kinds & _TIMING and (first.dose or first.verb or "route" in first.kinds)
+            first.kinds & _TIMING
+            and (
+                first.dose
+                or ("frequency" in first.kinds and (first.verb or "route" in first.kinds))
+            )
         ):
             raise DoubtError
         if len(steps) == 1 and first.kinds & _TIMING == {"once"} and instruction.lead not in STOPS:
@@ -335,6 +347,14 @@ class Composer:
     @cached_property
     def _tidying(self) -> list[tuple[re.Pattern[str], str]]:
         return self._grammar.pairs("tidying")
+
+
+def _labels_a_dose(pieces: list[Piece], index: int, linked: str) -> bool:
+    """Whether a time belongs to the dose after it, as in "days 4-6: 10 mg"."""
+    kinds = [piece.kind for piece in pieces[index + 1 : index + 3]]
+    is_next = bool(kinds) and kinds[0] in DOSES
+    is_after_colon = len(kinds) == 2 and kinds[0] == "label_mark" and kinds[1] in DOSES
+    return is_after_colon or (is_next and bool(linked))
 
 
 def _as_written(words: str) -> str:

@@ -53,7 +53,8 @@ class Printed:
                 labelled = self.is_labelled = True
                 self.is_target |= kind == "target"
             elif kind == "range":
-                if not (labelled or bracketed or (self.is_row and not runs_on) or self.ranges):
+                is_set_off = (self.is_row or self.unit) and not runs_on
+                if not (labelled or bracketed or is_set_off or self.ranges):
                     break
                 self.ranges.append(words.strip())
                 labelled = False

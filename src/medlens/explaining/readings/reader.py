@@ -86,10 +86,11 @@ class ReadingReader:
     def _unlisted(self, text: str) -> Iterator[Printed]:
         """Tests that the catalog lacks, where a range is labelled or the unit is a laboratory's."""
         grammar = self._grammar
-        if "(" not in text and "[" not in text:
-            return
         for bracket in grammar["bracketed_range"].finditer(text):
             end = bracket.start()
+            if bracket[0] == "\n" and (printed := self._under_its_name(text, end)):
+                yield printed
+                continue
             found = grammar["unlisted_result"].search(text, max(0, end - 2 * _NEAR), end)
             if not found or not grammar["row_name"].fullmatch(found["name"]):
                 continue
@@ -98,6 +99,16 @@ class ReadingReader:
                 yield Printed(
                     found["name"], found.start(), None, *found.span("value"), is_row=False
                 )
+
+    def _under_its_name(self, text: str, end: int) -> Printed | None:
+        """As portals show a result: its name, its range and its value, each on a line."""
+        lead = self._grammar["leads_to_value"].match(text, end)
+        line = self._grammar["name_line"].search(text, max(0, end - 2 * _NEAR), end)
+        if not (lead and lead["printed_range"] and line):
+            return None
+        name, ranges = line["name"].strip(), [lead["printed_range"]]
+        test = self._catalog.named(name)
+        return Printed(name, line.start(), test, *lead.span("value"), is_row=True, ranges=ranges)
 
     def _merged(
         self, text: str, rows: list[tuple[int, int, Printed | None]], prose: list[Printed]

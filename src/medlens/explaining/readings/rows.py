@@ -14,7 +14,6 @@ _LINES_WITHOUT_A_ROW = 4  # after which a header no longer holds
 _DIGIT = re.compile(r"\d")
 _IN_A_PART = re.compile(r"[\d/%|\t(]|  ")
 _LONGEST_NAME = 70  # characters, with a range before the value
-_RANGE_OR_COLUMNS = re.compile(r"[-–—<>≤≥] ?[\d=.]|[|\t]|  ")
 _NUMERIC = ("result", "previous", "lowest", "highest")
 
 
@@ -41,12 +40,13 @@ class Rows:
     def __iter__(self) -> Iterator[tuple[int, int, Printed | None]]:
         """The start and end of each line that is a row, and its result if it has one."""
         header, misses, end = None, 0, 0
+        looks_like_a_row = self._grammar["row_sign"].search
         first_titles = tuple(self._grammar.table["first_titles"])
         for line in self._text.splitlines(keepends=True):
             start, end = end, end + len(line)
             if len(line) > _LONGEST_ROW or line.isspace():
                 continue
-            may_be_a_row = _RANGE_OR_COLUMNS.search(line)
+            may_be_a_row = start == self._last_row_end or looks_like_a_row(line)
             if not (header or may_be_a_row or line.lower().startswith(first_titles)):
                 continue
             stop = start + len(line.rstrip("\r\n"))
