@@ -145,6 +145,13 @@ def test_terms_that_are_frequent_and_unexplained_come_first(tmp_path):
     assert (rest[0], rest[-1], len(rest)) == (3, 1, 5)
 
 
+def test_highlights_come_in_a_random_order_that_needs_no_model(tmp_path):
+    workspace = workspace_of(tmp_path, *(f"my rash, day {n}" for n in range(10)))
+    desk, queue = desk_of(workspace, "A", Job.HIGHLIGHT), Queue(None, None)
+    order = [mark(desk, it, State.SKIPPED).document for it in iter(lambda: queue.next(desk), None)]
+    assert order != sorted(order) == list(range(1, 11))
+
+
 def test_a_reviewer_with_a_document_in_progress_is_given_no_other(tmp_path):
     desk, queue = desk_of(workspace_of(tmp_path, "one", "two"), "A"), Queue(EXPLAINER, None)
     assert queue.next(desk) == queue.next(desk)

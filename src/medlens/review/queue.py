@@ -1,21 +1,23 @@
-"""Active learning: the document that is offered next is the one that would teach most."""
+"""Which document a reviewer is offered next.
+
+Notes for lay words go by the terms that they would settle. Texts for highlights go in random order:
+of those that benchmarks/active_learning.py tries, no other saves a quarter of the words labelled.
+"""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from threading import Lock
 from typing import NamedTuple
 
 from medlens.explainer import Explainer
 from medlens.highlighter import Highlighter
-from medlens.highlighting.vocabulary import model_form
 from medlens.review import records
 from medlens.review.database import Database
 from medlens.review.desk import TAKEN, WAITING, Desk
 from medlens.review.records import Job, Spans, Stored
 from medlens.text.labels import Label
 from medlens.text.language import ENGLISH
-from medlens.text.results import Highlights
 
 # The next is the best of a random sample of at most this much, so that nobody waits long for it.
 MOST_DOCUMENTS, MOST_CHARACTERS = 3000, 1_500_000
@@ -26,17 +28,8 @@ LENGTH_COST = 0.75  # a document's worth is divided by its length to this power
 class Lesson(NamedTuple):
     """What a document could teach."""
 
-    doubts: Mapping[str, float]  # for each of its words or terms, from 0 to 1
+    doubts: Mapping[str, float]  # for each of its terms, from 0 to 1
     words: int
-
-
-def highlight_lesson(results: Iterable[Highlights]) -> Lesson:
-    doubts: dict[str, float] = {}
-    words = [(it.text[start:end], score) for it in results for start, end, score in it.words]
-    for word, score in words:
-        form = model_form(word)
-        doubts[form] = max(doubts.get(form, 0.0), 2 * math.sqrt(score * (1 - score)))
-    return Lesson(doubts, len(words))
 
 
 def term_lesson(text: str, explainer: Explainer) -> Lesson:
@@ -70,23 +63,20 @@ def in_order(pool: Mapping[int, Lesson], seen: Mapping[str, int]) -> Iterator[in
 
 def suggested(document: Stored, highlighter: Highlighter) -> Spans:
     """The model's spans."""
+    results = highlighter.highlight_many(document.text[start:end] for start, end in document.parts)
     return tuple(
         Label(start + span.start, start + span.end, span.category, span.status)
-        for (start, _), result in zip(document.parts, _read(document, highlighter), strict=True)
+        for (start, _), result in zip(document.parts, results, strict=True)
         for span in result.spans
     )
 
 
 class Queue:
-    """It remembers each document's lesson, so a new model or glossary needs a new one."""
+    """It remembers each document's lesson, so a new glossary needs a new one."""
 
     def __init__(self, explainer: Explainer, highlighter: Highlighter) -> None:
-        self._highlighter, self._lock = highlighter, Lock()
-        self._lessons: dict[tuple[Job, int], Lesson] = {}
-        self._teach: dict[Job, Callable[[Stored], Lesson]] = {
-            Job.HIGHLIGHT: lambda document: highlight_lesson(_read(document, highlighter)),
-            Job.EXPLAIN: lambda document: term_lesson(document.text, explainer),
-        }
+        self._explainer, self._highlighter, self._lock = explainer, highlighter, Lock()
+        self._lessons: dict[int, Lesson] = {}
 
     def next(self, desk: Desk, *, assisted: bool = False) -> int | None:
         """The reviewer's document in progress, or else a new one, unless none is left."""
@@ -104,25 +94,29 @@ class Queue:
     def _best(self, desk: Desk) -> Stored | None:
         with desk.workspace.reading() as db:
             # What another reviewer has of the shared ones comes first, so that agreement is known.
-            begun = db.execute(f"{WAITING} AND document IN ({TAKEN}) LIMIT 1", desk.values)
-            if number := begun.fetchone():
-                return next(records.documents(db, "id = ?", number[0]))
+            # A digest is random, so its order is too.
+            first = db.execute(
+                f"""SELECT id, id IN ({TAKEN}) AS is_begun FROM documents WHERE id IN ({WAITING})
+                ORDER BY is_begun DESC, digest LIMIT 1""",
+                desk.values,
+            ).fetchone()
+            if first is None:
+                return None
+            if first["is_begun"] or desk.job == Job.HIGHLIGHT:
+                return next(records.documents(db, "id = ?", first["id"]))
             pool = _sample(db, WAITING, desk)
             labelled = _sample(db, TAKEN, desk)
             answered = "SELECT key FROM places WHERE id IN (SELECT place FROM choices)"
             keys = {key for (key,) in db.execute(answered)}
-        lessons = {number: self._lesson(desk.job, document) for number, document in pool.items()}
-        seen = Counter(
-            item for each in labelled.values() for item in self._lesson(desk.job, each).doubts
-        )
-        if desk.job == Job.EXPLAIN:
-            seen.update(dict.fromkeys(keys, round(1 / EXPLAINED)))
-        return next((pool[number] for number in in_order(lessons, seen)), None)
+        lessons = {number: self._lesson(document) for number, document in pool.items()}
+        seen = Counter(item for each in labelled.values() for item in self._lesson(each).doubts)
+        seen.update(dict.fromkeys(keys, round(1 / EXPLAINED)))
+        return pool[next(in_order(lessons, seen))]
 
-    def _lesson(self, job: Job, document: Stored) -> Lesson:
-        if (job, document.id) not in self._lessons:
-            self._lessons[job, document.id] = self._teach[job](document)
-        return self._lessons[job, document.id]
+    def _lesson(self, document: Stored) -> Lesson:
+        if document.id not in self._lessons:
+            self._lessons[document.id] = term_lesson(document.text, self._explainer)
+        return self._lessons[document.id]
 
 
 def _sample(db: Database, numbers: str, desk: Desk) -> dict[int, Stored]:
@@ -134,7 +128,3 @@ def _sample(db: Database, numbers: str, desk: Desk) -> dict[int, Stored]:
         if (size := size + len(sample[number].text)) > MOST_CHARACTERS:
             break
     return sample
-
-
-def _read(document: Stored, highlighter: Highlighter) -> Iterator[Highlights]:
-    return highlighter.highlight_many(document.text[start:end] for start, end in document.parts)
