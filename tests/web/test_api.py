@@ -237,3 +237,9 @@ def test_a_workspace_s_new_model_is_used_at_once_and_public_closes_its_review(se
         for text in (MESSAGE, MESSAGE * 200):
             reply = requests.post(f"{server.url}/v1/highlight", json={"text": text}).json()
             assert reply == as_json(medlens.highlight(text, threshold=threshold))
+
+
+def test_results_and_prescriptions_follow_a_language_hint(post):
+    reply = post("explain", text="Hb 108 (117-155). Furesis 20 mg 1+1+0", language_hint="fi")
+    assert reply["readings"][0]["position"] == "below"
+    assert reply["directions"][0]["plain"] == "Furesis 20 mg: ota 1 aamulla ja 1 päivällä."

@@ -291,13 +291,10 @@ class Composer:
                 frequency = next(part for part in step.parts if part.kind == "frequency")
                 if not self._grammar["daily"].fullmatch(frequency.words):
                     raise DoubtError
-        if not instruction.name and not (
-            first.kinds & _TIMING
-            and (
-                first.dose
-                or ("frequency" in first.kinds and (first.verb or "route" in first.kinds))
-            )
-        ):
+        says_how = first.dose or (
+            "frequency" in first.kinds and (first.verb or "route" in first.kinds)
+        )
+        if not instruction.name and not (says_how and first.kinds & _TIMING):
             raise DoubtError
         if len(steps) == 1 and first.kinds & _TIMING == {"once"} and instruction.lead not in STOPS:
             # A single injection is one given on the spot; "Potassium 3.1 today" is a result.
