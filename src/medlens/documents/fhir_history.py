@@ -73,7 +73,7 @@ def patient_of(resource: Json) -> str | None:
     patient = subject.get("reference") or first(subject.get("identifier")).get("value")
     if isinstance(patient, str) and patient.startswith("#"):  # someone else in every resource
         inside = (it for it in resource.get("contained", ()) if f"#{it.get('id')}" == patient)
-        patient = first(next(inside, {}).get("identifier")).get("value")
+        patient = first(first(list(inside)).get("identifier")).get("value")
     patient = patient or subject.get("display")
     return None if patient is None else str(patient)
 

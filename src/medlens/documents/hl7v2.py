@@ -60,7 +60,7 @@ class _Segment:
         return "\n".join(map(self._plain, self.raw(field).split(self._signs[2])))
 
     def _plain(self, text: str) -> str:
-        field, component, repeat, escape, sub = self._signs
+        field, component, repeat, escape, sub = tuple(self._signs)
         signs = {"F": field, "S": component, "R": repeat, "E": escape, "T": sub, "H": "", "N": ""}
 
         def meaning(found: re.Match[str]) -> str:

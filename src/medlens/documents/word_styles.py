@@ -122,7 +122,7 @@ class Numbering:
             return sign if sign and sign in f"{TICKED}{UNTICKED}✓✔✗✘❌" else "•"
 
         def number(place: re.Match[str]) -> str:
-            level = levels.get(at := int(place[1]) - 1, levels[depth])
+            level: Element = levels.get(at := int(place[1]) - 1, levels[depth])
             kind = value(level.find(".//{*}numFmt"))
             count = counts.get(at, _start(level))
             return "" if kind == "none" else numeral(count, _NUMERALS.get(kind, "1"))

@@ -76,7 +76,8 @@ def about(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def read(placed: Iterable[tuple[str, Row]], reading: Reading) -> Iterator[tuple[str, Labelled]]:
-    rows, counting = _one_annotation_each(placed, reading), doccano.utf16
+    rows = _one_annotation_each(placed, reading)
+    counting: doccano.Counting = doccano.utf16
     with suppress(MedlensError, LookupError, TypeError):  # it is reported with its row
         marked = ((row, marks) for _, row in rows if (marks := _doccano_marks(row)))
         counting = doccano.counting_of((_text(row), marks) for row, marks in marked)

@@ -81,9 +81,9 @@ class _Arranger:
         flow, last, marker = self._flow, self._last, line.tokens[0].text
         runs_on = last and last.text[-1] not in ".!?:" and line.text[0].islower()
         is_far = above is None or line.middle - above.middle > 1.4 * self._pitch
-        is_item = len(line.tokens) > 1 and MARKER.fullmatch(marker) and not line.tokens[0].look
+        is_marked = len(line.tokens) > 1 and MARKER.fullmatch(marker) and not line.tokens[0].look
         # A wrapped line may happen to start with "2." or "-".
-        is_item = is_item and (self._item or is_far or not last or last.text[-1] in ".:!?")
+        is_item = is_marked and (self._item or is_far or not last or last.text[-1] in ".:!?")
         is_indented = self._item and line.left > self._item.left + line.size / 3
         level = 2 if is_indented else 1
         if is_item or is_far or not is_indented:

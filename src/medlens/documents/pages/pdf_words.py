@@ -119,7 +119,8 @@ class Words:
 
     def _changes(self, start: int, end: int) -> list[int]:
         """Where a word's letters change height or jump. Browsers draw each letter by itself."""
-        firsts, last, box = [], None, self._box
+        firsts, box = [], self._box
+        last: tuple[float, ...] = ()
         is_turned = self._view.rotation % 180
         for index in range(start, end):
             raw.FPDFText_GetLooseCharBox(self._text, index, box)

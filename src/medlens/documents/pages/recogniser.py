@@ -43,7 +43,7 @@ def find_lines(pixels: Pixels) -> list[Quad]:
 def read_line(pixels: Pixels, quad: Quad) -> list[Character]:
     length, height = sides(quad)
     width = int(np.clip(_LINE_HEIGHT * length / max(height, 1), 8, _WIDEST_LINE))
-    corners = np.float32([[0, 0], [width, 0], [width, _LINE_HEIGHT], [0, _LINE_HEIGHT]])  # type: ignore[arg-type]
+    corners = np.array([[0, 0], [width, 0], [width, _LINE_HEIGHT], [0, _LINE_HEIGHT]], np.float32)
     line = cv2.warpPerspective(
         pixels,
         cv2.getPerspectiveTransform(quad, corners),

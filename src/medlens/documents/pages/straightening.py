@@ -14,11 +14,10 @@ _MOST_POINTS = 15_000
 def straightening(is_ink: Pixels, quads: list[Quad]) -> Any:
     """By projection profiles: level lines make the sharpest histogram of the ink's heights."""
     lengths, heights = np.array([sides(quad) for quad in quads]).T
-    along = sum((quad[1] - quad[0]) * length for quad, length in zip(quads, lengths, strict=True))
+    along = lengths @ np.array([quad[1] - quad[0] for quad in quads])
     centre, size = np.concatenate(quads).mean(0), float(np.median(heights))
-    turn = np.vstack(
-        [cv2.getRotationMatrix2D((0, 0), np.degrees(np.arctan2(along[1], along[0])), 1), [0, 0, 1]]
-    )
+    cosine, sine = along / max(np.hypot(*along), 1)
+    turn = np.array([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]])
     matrix = turn @ np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, 1]])
 
     text = np.zeros_like(is_ink)
