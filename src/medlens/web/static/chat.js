@@ -1,95 +1,82 @@
-/** One conversation, and what the service has said about exactly its present messages. */
-import { Failure, Latest } from "./service.js";
-
-const MOST_SENSITIVE = 4; // the step at which the threshold would reach 0, or 1 on the other side
-
-let standardThreshold = 0.5; // until a reply gives the model's own
+/** One conversation, and what the service last said of it. */
+import { Failure } from "./service.js";
 
 export class Chat {
-  messages = []; // each has role, text and, once analysed, result
-  reply = null; // it may be of fewer messages than there now are
+  /** Each has `role`, `text` and `result`; `isUnsplit` while it may be a transcript; and `edit`. */
+  messages = [];
+  /** It outlives a change, so that an outage loses nothing. `read` has the messages that it is of. */
+  reply = null;
+  read = [];
+  threshold = null; // that of the reply
   failure = null;
+  attempts = 0; // that have failed since the last change
+  failedAt = 0;
+  notices = []; // what its file said must be known
   draft = "";
   author = "patient";
   scrolled = 0;
-  #sensitivity = 0;
-  #request = new Latest();
-  #changed;
+  isExample = false; // and untouched, so that nothing is lost with it
 
-  constructor(title, changed) {
+  constructor(title, messages = []) {
     this.title = title;
-    this.#changed = changed;
+    this.messages = messages.map(({ role, text }) => ({ role, text }));
   }
 
-  get unanalysed() {
-    return this.messages.filter((message) => !message.result).length;
+  /** The reply is of a message that has since been corrected or removed. */
+  get isOutdated() {
+    return this.read.some((message, number) => message !== this.messages[number]);
   }
 
-  add(...messages) {
-    this.messages.push(...messages.map(({ role, text }) => ({ role, text, result: null })));
-    this.analyse();
+  get isWhole() {
+    return this.read.length === this.messages.length && !this.isOutdated;
   }
 
-  remove(message) {
-    this.messages = this.messages.filter((each) => each !== message);
-    this.#startOver();
+  get hasWork() {
+    return Boolean(this.draft) || this.messages.some((message) => message.edit || !this.isExample);
   }
 
-  /** From -3 to 3, where 0 is the model's standard. */
-  setSensitivity(step, delay) {
-    if (step === this.#sensitivity) return;
-    this.#sensitivity = step;
-    this.#startOver(delay);
+  /** The items of the glance under one heading. */
+  under(heading) {
+    return this.reply?.view.glance.find((line) => line.heading === heading)?.items ?? [];
   }
 
-  #startOver(delay) {
-    this.reply = null;
-    for (const message of this.messages) message.result = null;
-    this.analyse(delay);
+  add(role, text) {
+    this.messages.push({ role, text, isUnsplit: true });
+    this.#changed();
   }
 
-  get threshold() {
-    if (!this.#sensitivity) return null;
-    const room = this.#sensitivity > 0 ? standardThreshold : 1 - standardThreshold;
-    return standardThreshold - (room * this.#sensitivity) / MOST_SENSITIVE;
+  /** Put none, one or several messages in the place of one. */
+  replace(message, others) {
+    const fresh = others.map(({ role, text }) => ({ role, text }));
+    this.messages = this.messages.flatMap((each) => (each === message ? fresh : each));
+    if (!this.messages.length) [this.reply, this.read, this.notices] = [null, [], []];
+    this.#changed();
   }
 
-  analyse(delay = 0) {
-    this.failure = null;
-    this.#request.cancel();
-    // With its earlier spans, a message does not go through the model again.
-    const messages = this.messages.map(({ role, text, result }) => ({
-      role,
-      text,
-      spans: result?.spans,
-      asked: result?.asked,
-    }));
-    if (messages.length) {
-      const request = { messages, threshold: this.threshold, view: true };
-      this.#request.post("./", "conversation", request, {
-        delay,
-        done: (reply) => this.#apply(reply),
-        failed: (failure) => {
-          this.failure = failure;
-          this.#changed(this);
-        },
-      });
-    }
-    this.#changed(this);
+  /** Take the service's word on whether a message is a transcript. */
+  split(message, { messages, view }) {
+    message.isUnsplit = false;
+    // What is being corrected stays as the doctor leaves it.
+    if (messages.length < 2 || message.edit) return;
+    this.replace(message, messages);
+    if (view.notices.length) this.notices.push("Check the roles: a speaker’s side was not clear.");
   }
 
-  #apply(reply) {
+  accept(reply, threshold) {
     const isOurs = ({ text }, number) => text === reply.messages[number].text;
     if (reply.messages.length !== this.messages.length || !this.messages.every(isOurs)) {
       throw new Failure("garbled");
     }
-    standardThreshold = reply.view.standard_threshold;
-    this.reply = reply;
+    Object.assign(this, { reply, threshold, read: [...this.messages], failure: null, attempts: 0 });
     this.messages.forEach((message, number) => {
-      const result = { ...reply.messages[number], view: reply.view.messages[number] };
+      const { text, language, spans } = reply.messages[number];
+      const result = { text, language, spans, offsets: reply.offsets, view: reply.view.messages[number] };
       // Keeping the same object tells the page that there is nothing to draw again.
       if (JSON.stringify(result) !== JSON.stringify(message.result)) message.result = result;
     });
-    this.#changed(this);
+  }
+
+  #changed() {
+    Object.assign(this, { isExample: false, failure: null, attempts: 0 });
   }
 }

@@ -1,9 +1,13 @@
+/** The doctor's page: joins the list, the glance and the messages to the controls around them. */
+import { Analyser } from "./analyser.js";
 import { Chat } from "./chat.js";
 import { byId, fill, h } from "./dom.js";
 import { conversations } from "./examples.js";
-import { caveatsOf, findingsOf, summaryOf } from "./glance.js";
-import "./medlens.js";
+import { Glance } from "./glance.js";
+import { acceptFiles } from "./inbox-files.js";
+import { Inbox } from "./inbox.js";
 import phrases from "./phrases.js";
+import { submitOnEnter, Thread } from "./thread.js";
 
 const CATEGORIES = [
   "problem", "allergy", "medication", "dose", "procedure",
@@ -11,193 +15,179 @@ const CATEGORIES = [
 ];
 const SENSITIVITIES = ["lowest", "lower", "low", "standard", "high", "higher", "highest"];
 const SLIDING_PAUSE = 120; // milliseconds
-const NAMES = { patient: "Patient", doctor: "Doctor" };
 
-const chats = new Map(); // each chat, with its button in the list
-let current = null;
+const inbox = new Inbox(open);
+const analyser = new Analyser(inbox, show);
+const thread = new Thread(changed);
+const glance = new Glance({ goTo, retry });
 let started = 0;
-let texts = []; // the element that shows each of the current chat's messages
-let preview = null;
+let cameFrom = null; // the source in the glance that led to the messages
 
 const asPatient = () => byId("as-patient").checked;
-const sensitivity = () => byId("sensitivity").valueAsNumber;
-const hidden = () =>
-  [...byId("categories").querySelectorAll(":not(:checked)[value]")].map((box) => box.value);
+const hasWork = () => inbox.chats.some((chat) => chat.hasWork);
 
-function start(title, messages = []) {
-  const chat = new Chat(title, changed);
-  const button = h("button", { onclick: () => select(chat) });
-  chats.set(chat, button);
-  byId("chats").append(h("li", {}, button));
-  chat.setSensitivity(sensitivity());
-  chat.add(...messages);
-  return chat;
-}
-
-function startExamples() {
-  select(conversations.map((each, number) => start(`Made-up example ${number + 1}`, each))[0]);
-}
-
-function select(chat) {
-  if (current) current.scrolled = byId("thread").scrollTop;
-  current = chat;
-  for (const [each, button] of chats) button.setAttribute("aria-current", each === chat);
+function open(chat, { staysInList = false } = {}) {
+  if (inbox.current) inbox.current.scrolled = byId("thread").scrollTop;
+  document.body.classList.toggle("as-patient", asPatient());
+  if (!staysInList) document.body.classList.toggle("in-case", Boolean(chat));
+  inbox.select(chat);
+  thread.open(chat, asPatient());
   byId("none").hidden = Boolean(chat);
-  byId("chat").hidden = !chat;
-  byId("glance").hidden = !chat || asPatient();
-  byId("filters").hidden = asPatient();
-  byId("patient-hint").hidden = !asPatient();
-  // New elements, so that nothing which one chat asked for can be shown in another.
-  texts = [];
-  preview = null;
-  fill(byId("messages"));
-  fill(byId("preview"));
-  if (!chat) return;
-  byId("title").value = chat.title;
-  byId("draft").value = chat.draft;
-  byId("composer").elements.author.value = chat.author;
-  changed(chat);
-  byId("thread").scrollTop = chat.scrolled;
+  byId("case").hidden = !chat;
+  if (chat) {
+    byId("title").value = chat.title;
+    byId("draft").value = chat.draft;
+    setAuthor(chat.author);
+    show([chat]);
+    byId("thread").scrollTop = chat.scrolled;
+    byId("glance").scrollTop = byId("panes").scrollTop = 0;
+    // On a phone, the list has just made way for it.
+    if (!staysInList && !asPatient() && !byId("inbox").offsetParent) {
+      byId("glance").focus({ preventScroll: true });
+      scrollTo(0, 0);
+    }
+  }
+  analyser.run();
+}
+
+function show(chats) {
+  inbox.show(chats, analyser.failure);
+  const chat = inbox.current;
+  // One that is waiting its turn still has an outage to tell of.
+  if (!chat || (chat.isWhole && !chats.includes(chat))) return;
+  const unticked = byId("categories").querySelectorAll("input:not(:checked)");
+  const hide = [...unticked].map((box) => box.value).join(" ");
+  byId("held-back").hidden = !hide && analyser.sensitivity >= 0;
+  glance.show(chat, analyser.failure);
+  thread.show({ skim: byId("skim").checked, hide, threshold: analyser.threshold }, analyser.failure);
 }
 
 function changed(chat) {
-  if (!chats.has(chat)) return;
-  const title = h("strong", {}, chat.title || "Untitled");
-  fill(chats.get(chat), title, summaryOf(chat, sensitivity()));
-  if (chat !== current) return;
-  showMessages();
-  showDraft();
-  const filters = { hidden: hidden(), sensitivity: sensitivity() };
-  const reveal = ({ message, start, end }) => texts[message].reveal(start, end);
-  fill(byId("subject"), chat.reply?.subject && `: ${chat.reply.subject.text}`);
-  fill(byId("caveats"), caveatsOf(chat, filters, showAll, retry));
-  fill(byId("findings"), findingsOf(chat, filters.hidden, reveal));
-}
-
-/** Add a message's author and text to `bubble`, and return the element that shows the text. */
-function addText(bubble, role, note = "") {
-  const explained = asPatient() && role === "doctor";
-  const text =
-    asPatient() && !explained
-      ? h("p", { class: "plain", dir: "auto", translate: "no" })
-      : h("medlens-text", explained ? { job: "explain", endpoint: "./", bare: true } : {});
-  bubble.dataset.role = role;
-  bubble.classList.toggle("own", asPatient() === (role === "patient"));
-  fill(bubble, h("span", { class: "author" }, NAMES[role] + note), text);
-  return text;
-}
-
-function showMessages() {
-  current.messages.forEach((message, number) => {
-    const { role, text, result } = message;
-    if (!texts[number]) {
-      const bubble = h("li", { class: "message" });
-      texts[number] = addText(bubble, role);
-      texts[number][texts[number].matches("p") ? "textContent" : "text"] = text;
-      const label = `Remove message ${number + 1}`;
-      const button = { class: "remove", "aria-label": label, onclick: () => remove(message) };
-      if (!asPatient()) bubble.append(h("button", button, "×"));
-      byId("messages").append(bubble);
-    }
-    if (asPatient()) return;
-    const element = filtered(texts[number]);
-    if (!result && current.failure) element.fail(current.failure);
-    else if (!result || element.result !== result) element.result = result;
-  });
-}
-
-function remove(message) {
-  if (!confirm("Remove this message?")) return;
-  current.remove(message);
-  select(current);
-  byId("thread").focus();
-}
-
-function showDraft() {
-  const shown = Boolean(current.draft.trim()) && current.author === "patient" && !asPatient();
-  byId("preview").hidden = !shown;
-  byId("no-messages").hidden = shown || current.messages.length > 0;
-  byId("draft").placeholder =
-    current.author === "patient" ? "Type or paste the patient’s message" : "Write your reply";
-  if (!shown) return;
-  preview ??= addText(byId("preview"), "patient", " · draft, not in the glance yet");
-  filtered(preview).setAttribute("threshold", current.threshold ?? "");
-  preview.setAttribute("endpoint", "./");
-  preview.text = current.draft;
-}
-
-function filtered(element) {
-  element.toggleAttribute("skim", byId("skim").checked);
-  element.setAttribute("hide", hidden().join(" "));
-  return element;
-}
-
-function applyFilters() {
-  const name = SENSITIVITIES[sensitivity() + 3];
-  byId("sensitivity").setAttribute("aria-valuetext", name);
-  fill(byId("sensitivity-name"), name);
-  for (const chat of chats.keys()) chat.setSensitivity(sensitivity(), SLIDING_PAUSE);
-  changed(current);
-}
-
-function showAll() {
-  for (const box of byId("categories").elements) box.checked = true;
-  byId("sensitivity").value = Math.max(0, sensitivity());
-  applyFilters();
-  byId("categories").elements[0].focus({ preventScroll: true });
+  show([chat]);
+  analyser.run();
 }
 
 function retry() {
-  current.analyse();
-  byId("glance").focus(); // the button is gone
+  Object.assign(inbox.current, { failure: null, attempts: 0 });
+  analyser.failure = null;
+  changed(inbox.current);
+}
+
+function goTo(message, place, source) {
+  if (thread.reveal(message, place)) cameFrom = source;
+}
+
+function setAuthor(role) {
+  inbox.current.author = byId("composer").elements.author.value = role;
+  byId("draft").placeholder = role === "patient" ? "Type or paste a message or a transcript" : "Write your reply";
 }
 
 function scrollToEnd() {
   byId("thread").scrollTop = byId("thread").scrollHeight;
 }
 
-byId("filters").addEventListener("input", applyFilters);
-byId("as-patient").addEventListener("change", () => select(current));
-byId("examples").addEventListener("click", () => {
+function startExamples() {
+  const examples = conversations.map((messages, number) => new Chat(`Made-up example ${number + 1}`, messages));
+  for (const chat of examples) chat.isExample = true;
+  inbox.add(examples);
+  open(examples[0], { staysInList: true });
+}
+
+function arrived(chats) {
+  inbox.add(chats);
+  // The doctor may have gone on working while the file was read, or turned the screen round.
+  const isBusy = asPatient() || document.activeElement.matches("#case :is(textarea, input)");
+  if (isBusy) analyser.run();
+  else open(chats[0], { staysInList: chats.length > 1 });
+  // Made-up patients must not be mixed with real ones.
+  const isSpare = (chat) => chat.isExample && !chat.hasWork && chat !== inbox.current;
+  for (const chat of inbox.chats.filter(isSpare)) inbox.remove(chat);
+  inbox.show([]);
+}
+
+function applyMarking() {
+  analyser.sensitivity = byId("sensitivity").valueAsNumber;
+  const name = SENSITIVITIES[analyser.sensitivity + 3];
+  byId("sensitivity").setAttribute("aria-valuetext", name);
+  fill(byId("sensitivity-name"), name);
+  show([inbox.current]);
+  analyser.run(SLIDING_PAUSE);
+}
+
+const on = (id, type, listener) => byId(id).addEventListener(type, listener);
+
+on("new", "click", () => {
+  const chat = new Chat(`Conversation ${++started}`);
+  inbox.add([chat]);
+  open(chat);
+  byId("draft").focus();
+});
+on("examples", "click", () => {
   startExamples();
-  chats.get(current).focus();
+  inbox.focus();
 });
-byId("new").addEventListener("click", () => {
-  select(start(`Conversation ${++started}`));
-  byId("draft").focus();
+on("back", "click", () => {
+  document.body.classList.remove("in-case");
+  inbox.focus();
 });
-byId("remove").addEventListener("click", () => {
-  const hasText = current.messages.length || current.draft;
-  if (hasText && !confirm("Close this conversation? Its messages are not stored anywhere.")) return;
-  chats.get(current).parentElement.remove();
-  chats.delete(current);
-  select([...chats.keys()][0] ?? null);
-  (chats.get(current) ?? byId("new")).focus();
+on("close", "click", () => {
+  if (inbox.current.hasWork && !confirm("Close this conversation? Its messages are not stored anywhere.")) return;
+  document.body.classList.remove("in-case");
+  open(inbox.remove(inbox.current), { staysInList: true });
+  inbox.focus();
 });
-byId("title").addEventListener("input", ({ target }) => {
-  current.title = target.value;
-  changed(current);
+on("title", "input", ({ target }) => {
+  Object.assign(inbox.current, { title: target.value, isExample: false });
+  show([inbox.current]);
 });
-byId("composer").addEventListener("input", () => {
-  current.draft = byId("draft").value;
-  current.author = byId("composer").elements.author.value;
-  showDraft();
+on("as-patient", "change", () => open(inbox.current));
+
+on("filters", "input", applyMarking);
+on("show-all", "click", () => {
+  for (const box of byId("categories").elements) box.checked = true;
+  byId("sensitivity").value = Math.max(0, analyser.sensitivity);
+  applyMarking();
+  byId("thread").focus({ preventScroll: true });
+});
+
+on("composer", "input", () => {
+  const chat = inbox.current;
+  const hadDraft = Boolean(chat.draft.trim());
+  chat.draft = byId("draft").value;
+  setAuthor(byId("composer").elements.author.value);
+  if (hadDraft !== Boolean(chat.draft.trim())) inbox.show([chat]);
+  thread.showDraft();
   scrollToEnd();
 });
-byId("preview").addEventListener("medlens-settled", scrollToEnd);
-byId("composer").addEventListener("submit", (event) => {
+on("preview", "medlens-settled", () => document.activeElement === byId("draft") && scrollToEnd());
+on("composer", "submit", (event) => {
   event.preventDefault();
-  const text = current.draft;
+  const chat = inbox.current;
   byId("draft").focus();
-  if (!text.trim()) return;
-  current.draft = byId("draft").value = "";
-  current.add({ role: current.author, text });
+  if (!chat.draft.trim()) return;
+  chat.add(chat.author, chat.draft);
+  chat.draft = byId("draft").value = "";
+  // Left on Doctor, it would keep the patient's next message out of the glance.
+  setAuthor("patient");
+  changed(chat);
   scrollToEnd();
 });
-byId("draft").addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-  event.preventDefault();
-  byId("composer").requestSubmit();
+submitOnEnter(byId("draft"));
+
+on("to-glance", "click", () => byId("glance").focus());
+on("to-box", "click", () => byId("draft").focus());
+on("case", "keydown", ({ key, target, isComposing }) => {
+  if (key !== "Escape" || isComposing || asPatient()) return;
+  if (target.closest("#glance")) byId("draft").focus();
+  else if (target.closest("#thread") && cameFrom?.offsetParent) cameFrom.focus();
+  else byId("glance").focus();
+});
+
+// Nothing is stored, so leaving the page would lose every conversation.
+addEventListener("beforeunload", (event) => hasWork() && event.preventDefault());
+on("this-page", "click", (event) => event.preventDefault());
+on("other-page", "click", ({ currentTarget }) => {
+  currentTarget.target = hasWork() ? "_blank" : "";
 });
 
 const chip = (name) =>
@@ -209,5 +199,6 @@ const chip = (name) =>
   );
 fill(byId("categories"), CATEGORIES.map(chip));
 fill(byId("model-written"), phrases.en.model_written);
-applyFilters();
+acceptFiles({ arrived, isOpen: () => !asPatient() });
 startExamples();
+applyMarking();

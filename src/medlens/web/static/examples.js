@@ -33,6 +33,15 @@ export const conversations = [
     doctor("Unilateral edema needs an ultrasound to rule out a DVT. Do you smoke?"),
     patient("I never smoked. My blood pressure was 152/98 this morning."),
   ],
+  [
+    patient(
+      "Hello, sorry to bother you. I'm running low on my ramipril 5mg and wondered if you could " +
+        "send a refill to the usual pharmacy. Also, since last night I've had a tight pain in my " +
+        "chest that spreads to my left arm. It's probably just indigestion, as we ate late.",
+    ),
+    doctor("Any shortness of breath?"),
+    patient("yes, a bit"),
+  ],
 ];
 
 export const notes = [

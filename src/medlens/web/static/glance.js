@@ -1,95 +1,141 @@
-/** A conversation's findings: in full beside it, and in a line in the list. */
-import { h } from "./dom.js";
+/** The open conversation at a glance: its lines, their sources, and what may be missing. */
+import { isFinal } from "./analyser.js";
+import { byId, fill, h } from "./dom.js";
+import { count } from "./inbox.js";
 import { explainFailure, strings } from "./strings.js";
 
-const IN_A_LINE = 4;
+const AROUND = 140; // characters of a source, on each side of its words
+const MOST_SOURCES = 5;
+const SENTENCE_END = /[.!?]\s|\n/g;
 
-const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+export class Glance {
+  #chat = null;
+  #reply; // the one that is drawn
+  #goTo;
+  #retry;
 
-export function findingsOf(chat, hidden, reveal) {
-  if (!chat.reply) return !chat.messages.length && h("p", { class: "aside" }, "Nothing yet.");
-  const { findings, view } = chat.reply;
-  if (!findings.length && !chat.unanalysed) return h("p", { class: "aside" }, "No findings.");
-  return view.glance.map(({ heading, lines }) => {
-    const shown = lines.filter((each) => !hidden.includes(findings[each.finding].category));
-    const items = shown.map(({ finding, line, quotes }, number) => {
-      const isLastWithThem = quotes && quotes !== shown[number + 1]?.quotes;
-      const quoted = isLastWithThem && h("p", { class: "quotes", translate: "no" }, quotes);
-      return h("li", {}, item(findings[finding], line, reveal), quoted);
-    });
-    const group = { "data-group": findings[lines[0].finding].group };
-    const title = h("h3", { class: "eyebrow" }, heading);
-    return items.length > 0 && h("section", group, title, h("ul", {}, items));
-  });
-}
+  constructor({ goTo, retry }) {
+    this.#goTo = goTo;
+    this.#retry = retry;
+    byId("copy").addEventListener("click", () => this.#copy());
+  }
 
-function item(finding, line, reveal) {
-  const at = line.indexOf(finding.text);
-  const words =
-    at < 0
-      ? line
-      : [line.slice(0, at), h("b", {}, finding.text), line.slice(at + finding.text.length)];
-  let visits = 0; // each click goes to the next place where it was said
-  const attributes = {
-    "data-category": finding.category,
-    "data-status": finding.status,
-    translate: "no",
-    onclick: () => reveal(finding.mentions[visits++ % finding.mentions.length]),
-  };
-  return h("button", attributes, h("span", {}, words));
-}
+  show(chat, outage) {
+    const hadFocus = byId("glance").contains(document.activeElement);
+    fill(byId("glance-name"), `: ${chat.title || "Untitled"}`);
+    fill(byId("caveats"), this.#caveats(chat, chat.failure ?? outage));
+    // A chart note must not be made from part of a conversation.
+    byId("copy").disabled = !(chat.isWhole && chat.reply?.summary);
+    if (chat !== this.#chat || chat.reply !== this.#reply) {
+      [this.#chat, this.#reply] = [chat, chat.reply];
+      fill(byId("findings"), this.#lines(chat));
+      fill(byId("copied"));
+      byId("by-hand").hidden = true;
+    }
+    if (hadFocus && !byId("glance").contains(document.activeElement)) {
+      byId("glance").focus({ preventScroll: true });
+    }
+  }
 
-/** Every reason why the glance may hold less than the messages do. */
-export function caveatsOf(chat, { hidden, sensitivity }, reset, retry) {
-  const notice = (...parts) => h("p", { class: "notice" }, parts);
-  const link = (name, onclick) => h("button", { class: "link", onclick }, name);
-  const incomplete = `Incomplete: ${count(chat.unanalysed, "message")} not analysed`;
-  const isHidden = ({ category }) => hidden.includes(category);
-  const findings = chat.reply?.findings.filter(isHidden).length;
-  const marks = chat.messages.flatMap(({ result }) => result?.spans ?? []).filter(isHidden).length;
-  const held = [findings && count(findings, "finding"), marks && count(marks, "highlight")];
-  const foreign = chat.messages.some(({ role, result }) => {
-    return role === "patient" && result?.view.notices.length;
-  });
-  return [
-    chat.failure &&
+  #caveats(chat, failure) {
+    const notices = chat.notices.map((notice) => h("p", { class: "notice" }, notice));
+    if (chat.isWhole) return notices;
+    const lack = chat.isOutdated
+      ? "Out of date: a message has changed since this was made."
+      : `Incomplete: ${count(chat.messages.length - chat.read.length, "message")} not analysed.`;
+    if (!failure) return [h("p", { class: "notice" }, h("span", { class: "spinner" }), lack), notices];
+    const cause = `${lack} ${explainFailure(failure, strings.en)} `;
+    const retry = h("button", { class: "link", onclick: this.#retry }, "Try now");
+    const error = h("p", { class: "notice error" }, cause, !isFinal(chat) && "medlens keeps trying. ", retry);
+    return [error, notices];
+  }
+
+  #lines({ reply, read }) {
+    if (!reply) return null;
+    if (!reply.view.glance.length) return h("p", { class: "aside" }, "Nothing was found. Read the messages.");
+    const lines = reply.view.glance.map((line) => this.#line(line, read));
+    const folded = reply.view.glance.filter((_, number) => lines[number].hidden);
+    const named = folded.map(({ heading, items }) => `${heading} (${items.length})`);
+    const parts = lines.filter((line) => line.hidden).flatMap((line) => [line, ...line.querySelectorAll(".item")]);
+    return [h("dl", {}, lines), unfolder(parts, `More: ${named.join(", ")}`)];
+  }
+
+  #line({ heading, items }, messages) {
+    const source = h("div", { class: "source", hidden: true });
+    const toggle = (button, { places }) => {
+      const opens = button.ariaExpanded !== "true";
+      for (const each of buttons) each.ariaExpanded = opens && each === button;
+      source.hidden = !opens;
+      const quoted = (place) => {
+        const onclick = ({ currentTarget }) => this.#goTo(messages[place.message], place, currentTarget);
+        const attributes = { title: "Show in the conversation", translate: "no", onclick };
+        return h("button", attributes, excerpt(messages, place));
+      };
+      fill(source, opens && places.slice(0, MOST_SOURCES).map(quoted));
+      if (opens) source.scrollIntoView({ block: "nearest" });
+    };
+    const buttons = items.map((item) =>
       h(
-        "p",
-        { class: "notice error" },
-        `${incomplete}. ${explainFailure(chat.failure, strings.en)} `,
-        link("Try again", retry),
+        "button",
+        {
+          class: "item",
+          hidden: !item.shown,
+          translate: "no",
+          "aria-expanded": "false",
+          onclick: ({ currentTarget }) => toggle(currentTarget, item),
+        },
+        item.name && h("b", {}, item.name),
+        item.text.slice(item.name.length),
       ),
-    !chat.failure && chat.unanalysed && notice(h("span", { class: "spinner" }), `${incomplete} yet.`),
-    foreign && notice("Unreliable: some messages are not in English."),
-    (findings || marks) &&
-      notice(`Filters hold back ${held.filter(Boolean).join(" and ")}. `, link("Show all", reset)),
-    sensitivity < 0 &&
-      notice("Sensitivity is lowered, which holds findings back. ", link("Show all", reset)),
-  ];
+    );
+    const folded = buttons.filter((button) => button.hidden);
+    const isFolded = folded.length === items.length;
+    const more = !isFolded && unfolder(folded, `+${folded.length} more`);
+    const said = h("dd", {}, h("div", { class: "items" }, buttons, more), source);
+    return h("div", { "data-heading": heading, hidden: isFolded }, h("dt", {}, heading), said);
+  }
+
+  async #copy() {
+    const chat = this.#chat;
+    const text = [chat.reply.summary, ...chat.notices].join("\n");
+    try {
+      await navigator.clipboard.writeText(text);
+      if (chat === this.#chat) fill(byId("copied"), "Copied");
+    } catch {
+      // A page that came over plain HTTP has no clipboard.
+      if (chat !== this.#chat) return;
+      Object.assign(byId("by-hand"), { hidden: false, value: text }).focus();
+      byId("by-hand").select();
+      fill(byId("copied"), "Not copied: press Ctrl+C");
+    }
+  }
 }
 
-function withSite({ text, details }) {
-  const site = details.find((detail) => detail.kind === "site");
-  return site ? `${text} (${site.text})` : text;
+/** A button that shows what the summary has no room for, and then makes way. */
+function unfolder(folded, name) {
+  const onclick = ({ currentTarget }) => {
+    for (const each of folded) each.hidden = false;
+    folded.find((each) => each.matches("button")).focus();
+    currentTarget.remove();
+  };
+  return folded.length > 0 && h("button", { class: "more", onclick }, name);
 }
 
-/** It takes no notice of the category filters: the list has no room to say what they hide. */
-export function summaryOf(chat, sensitivity) {
-  const inGroup = (group) => chat.reply?.findings.filter((each) => each.group === group) ?? [];
-  const isPlain = (each) => each.status === "present" && !each.conflict;
-  const problems = inGroup("problems");
-  const named = problems.filter(isPlain).slice(0, IN_A_LINE).map(withSite);
-  if (problems.length > named.length) named.push(`+${problems.length - named.length} more`);
-  const otherwise = chat.messages.length ? count(chat.messages.length, "message") : "No messages";
-  const badge = (kind, text) => h("span", { class: `badge ${kind}` }, text);
-  return [
-    h("span", { class: "line", translate: "no" }, named.join(", ") || otherwise),
-    h(
-      "span",
-      { class: "row" },
-      inGroup("allergies").some((each) => each.status !== "absent") && badge("danger", "Allergy"),
-      chat.unanalysed && badge("warn", "Incomplete"),
-      sensitivity < 0 && badge("warn", "Low sensitivity"),
-    ),
-  ];
+/** The sentence that holds some words, with the question before it or the answer after it. */
+function excerpt(messages, { message, start, end }) {
+  const said = (role, ...words) => h("span", {}, role === "doctor" ? "Doctor: " : "Patient: ", words);
+  const { role, text } = messages[message];
+  const [before, after] = [text.slice(0, start), text.slice(end)];
+  const lead = before.split(SENTENCE_END).at(-1);
+  const stop = after.search(SENTENCE_END);
+  const rest = stop < 0 ? after : after.slice(0, stop + 1);
+  const own = said(role, tail(lead), h("b", {}, head(text.slice(start, end), 3 * AROUND)), head(rest));
+  const [earlier, later] = [messages[message - 1], messages[message + 1]];
+  if (role === "doctor") return [own, later?.role === "patient" && said(later.role, head(later.text))];
+  return [earlier?.role === "doctor" && start < AROUND && said(earlier.role, tail(earlier.text)), own];
 }
+
+// Both cut between words, where half of a number would be another number.
+const head = (text, most = AROUND) =>
+  text.length > most ? `${text.slice(0, most).replace(/\S*$/, "")}…` : text;
+const tail = (text) => (text.length > AROUND ? `…${text.slice(-AROUND).replace(/^\S*/, "")}` : text);
