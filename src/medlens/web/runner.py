@@ -42,6 +42,7 @@ class Runner:
         self._stamp: object = None
         self._helpers = anyio.CapacityLimiter(HELPERS)
         self._glancers, self._threads = (anyio.CapacityLimiter(THREADS) for _ in range(2))
+        self._starting = asyncio.Lock()
         self._turns: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
         self._waiting: list[tuple[Highlight, asyncio.Future[bytes]]] = []
         self._highlighting: asyncio.Task[None] | None = None
@@ -89,8 +90,10 @@ class Runner:
             limiter = anyio.CapacityLimiter(1)
             with anyio.move_on_after(MOST_SECONDS):
                 # A helper that is still starting is not killed: the next request needs it too.
-                with anyio.CancelScope(shield=True):
-                    await to_process.run_sync(_start, sources, limiter=limiter)
+                # They start in turn, so that abandoned requests do not start several.
+                async with self._starting:
+                    with anyio.CancelScope(shield=True):
+                        await to_process.run_sync(_start, sources, limiter=limiter)
                 return await to_process.run_sync(
                     answer, sources, *request, cancellable=True, limiter=limiter
                 )

@@ -161,7 +161,7 @@ export class Words {
     } catch (error) {
       if (!isCurrent()) return;
       if (error.status === 404) return this.desk.refresh();
-      fill(this.listed, h("p", { class: "aside" }, "The suggestions could not be opened."));
+      fill(this.listed, h("p", { class: "aside" }, "The suggestions could not be opened.")).ariaBusy = "false";
       return trouble(`The suggestions could not be opened: ${error.message}.`, () => this.#open(index));
     }
     if (!isCurrent()) return;
