@@ -13,6 +13,7 @@ from medlens.text.findings import (
     Alert,
     AlertKind,
     AlertPhrase,
+    Concept,
     Conversation,
     Detail,
     Finding,
@@ -38,6 +39,7 @@ from medlens.text.results import (
 )
 
 if TYPE_CHECKING:
+    from medlens.concepts.linker import link
     from medlens.documents import read, read_alert_phrases, read_glossary
     from medlens.glance.messages import Messages
     from medlens.highlighter import Highlighter
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that each job starts without the other's libraries.
 _LAZY = {
     "Highlighter": "medlens.highlighter",
+    "link": "medlens.concepts.linker",
     "read": "medlens.documents",
     "read_alert_phrases": "medlens.documents",
     "read_glossary": "medlens.documents",
@@ -55,6 +58,7 @@ __all__ = [
     "AlertKind",
     "AlertPhrase",
     "Category",
+    "Concept",
     "Conversation",
     "Cue",
     "Detail",
@@ -86,6 +90,7 @@ __all__ = [
     "highlight",
     "highlight_conversation",
     "highlight_many",
+    "link",
     "look_up",
     "read",
     "read_alert_phrases",

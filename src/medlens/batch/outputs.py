@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, Protocol
 
 from medlens.batch.checkpoint import SUFFIX
-from medlens.batch.jobs import Job
+from medlens.batch.jobs import Glance, Job
 from medlens.batch.records import Record
 from medlens.errors import MedlensError, needs_extra
 from medlens.render.json import dumps
@@ -34,11 +34,16 @@ class JsonLines:
         return "language" in first and "source" in first["document"]
 
 
-def format_of(output: Path) -> Format:
+def format_of(output: Path, job: Job) -> Format:
     if output.suffix.lower() in (".jsonl", ".ndjson"):
         return JsonLines()
+    if output.suffix.lower() == ".xlsx" and isinstance(job, Glance):
+        from medlens.batch.workbook import Workbook
+
+        return Workbook()
     if output.suffix.lower() != ".parquet":
-        raise MedlensError(f"{output}: the output's name must end in .jsonl or .parquet")
+        endings = ".jsonl, .parquet or .xlsx" if isinstance(job, Glance) else ".jsonl or .parquet"
+        raise MedlensError(f"{output}: the output's name must end in {endings}")
     with needs_extra("batch"):
         from medlens.batch.parquet import Parquet
     return Parquet()

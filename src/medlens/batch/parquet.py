@@ -8,9 +8,10 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from medlens.batch.jobs import Explain, Job
+from medlens.batch.jobs import Explain, Glance, Highlight, Job
 from medlens.batch.records import Record
 from medlens.render.json import ABOUT
+from medlens.render.rows import Row
 from medlens.text.document import Document
 from medlens.text.findings import Conversation, Turn
 from medlens.text.results import Explanation, Highlights
@@ -47,7 +48,7 @@ def _row(*kinds: Any) -> Any:
     return pa.struct(fields | {"document": pa.struct(document)})
 
 
-_HIGHLIGHTS, _EXPLANATION = _row(Highlights, Conversation), _row(Explanation)
+_ROWS = {Highlight: _row(Highlights, Conversation), Glance: _row(Row), Explain: _row(Explanation)}
 
 
 class Parquet:
@@ -55,7 +56,7 @@ class Parquet:
         results = [result for _, result in records]
         for message in (each for result in results for each in result.get("messages", ())):
             message["columns"] = _as_text(message.get("columns"))
-        kind = _EXPLANATION if isinstance(job, Explain) else _HIGHLIGHTS
+        kind = next(row for each, row in _ROWS.items() if isinstance(job, each))
         try:
             table = pa.Table.from_struct_array(pa.array(results, kind))
         except UnicodeError:

@@ -18,7 +18,7 @@ from medlens.batch import outputs
 from medlens.batch.checkpoint import SUFFIX, Finished, checkpoint_of
 from medlens.batch.executors import Workers, cores
 from medlens.batch.jobs import Job, stamps
-from medlens.batch.records import Record, record
+from medlens.batch.records import Record, records_of
 from medlens.documents import Skipped, read
 from medlens.errors import MedlensError
 from medlens.text.batches import batches
@@ -54,7 +54,7 @@ def run(
     progress: bool = False,
 ) -> Summary:
     """Do the job on a file, folder or glob. Run again after an interruption, it resumes."""
-    files, kind = _files(source), outputs.format_of(Path(output))
+    files, kind = _files(source), outputs.format_of(Path(output), job)
     output = Path(output).resolve()
     outputs.check_replaceable(output, kind, files)
     list(job([Document("")]))  # a bad option fails here, and not once for each document
@@ -147,7 +147,7 @@ def _documents(
 
 def _work(chunk: _Chunk) -> Finished:
     def records(documents: list[Document]) -> list[Record]:
-        return [record(*pair) for pair in chunk.job(documents)]
+        return [each for pair in chunk.job(documents) for each in records_of(chunk.job, *pair)]
 
     records([Document("")])  # a worker that lacks the model stops the run
     problems = []
@@ -161,4 +161,5 @@ def _work(chunk: _Chunk) -> Finished:
             except Exception as error:
                 cause = error if isinstance(error, MedlensError) else type(error).__name__
                 problems.append(" ".join(f"{document.source}: failed: {cause}".split()))
-    return Finished(len(done), chunk.kind.encode(done, chunk.job), "\n".join(problems))
+    documents = len(chunk.documents) - len(problems)
+    return Finished(documents, chunk.kind.encode(done, chunk.job), "\n".join(problems))

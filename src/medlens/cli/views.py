@@ -11,8 +11,8 @@ from medlens.render.terminal import Terminal
 from medlens.text.document import Document
 
 
-def add_format(parser: ArgumentParser) -> None:
-    parser.add_argument("--format", choices=["terminal", "json", "html"], default="terminal")
+def add_format(parser: ArgumentParser, *more: str) -> None:
+    parser.add_argument("--format", choices=["terminal", "json", "html", *more], default="terminal")
 
 
 def show(

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from medlens.concepts.linker import link_finding, places_in, synonym_of
 from medlens.glance.facts import DOUBTFUL, Fact, is_void, name_of
 from medlens.glance.mentions import FACT_KINDS, Mention
 from medlens.glance.script import Script
-from medlens.text.findings import Detail, Finding, Group, Place
+from medlens.text.findings import Concept, Detail, Finding, Group, Place
 from medlens.text.results import Category, Status
 
 UNNAMED_PERSON = "someone else"
@@ -39,7 +40,7 @@ def findings_of(
 ) -> tuple[Finding, ...]:
     by_name: dict[object, list[Fact]] = {}
     for fact in facts:
-        name = (name_of(fact.named), fact.named.kind == "allergy", _person(fact))
+        name = (_meaning(fact), fact.named.kind == "allergy", _person(fact))
         by_name.setdefault(name, []).append(fact)
     merged = [
         (fact, conflict) for repeats in by_name.values() for fact, conflict in _merged(repeats)
@@ -48,6 +49,23 @@ def findings_of(
     merged.sort(key=lambda each: (each[0] is not main, each[0].mentions[0].first))
     findings = [_finding(script, fact, conflict, fact is main) for fact, conflict in merged]
     return tuple(sorted([*findings, *_loose(mentions)], key=lambda each: _ORDER[each.group]))
+
+
+def _meaning(fact: Fact) -> object:
+    """Two wordings of a problem are one. Two names of a drug are not: it may be a double dose."""
+    text = fact.named.place.text
+    concept = fact.named.kind == "problem" and fact.state != "lack" and synonym_of(text)
+    return (concept, places_in(text)) if concept else name_of(fact.named)
+
+
+def _concept(fact: Fact) -> Concept | None:
+    name, category = fact.named.place.text, Category(fact.named.kind)
+    if fact.state == "lack":
+        name, category = f"not {name}", Category.PROBLEM
+    sites = [each.place.text for each in fact.details if each.kind == "site"]
+    # "The pain" is where another mention, "knee pain", puts it.
+    sites += [" ".join(places_in(each.place.text)) for each in fact.mentions]
+    return link_finding(name, category, filter(None, dict.fromkeys(sites)))
 
 
 def _main(fact: Fact) -> tuple[bool, float]:
@@ -121,6 +139,7 @@ def _finding(script: Script, fact: Fact, conflict: bool, is_main: bool) -> Findi
         past=fact.state == "past",
         importance=1.0 if is_main else round(0.99 * max(each.key for each in fact.mentions), 2),
         unclear=fact.state == DOUBTFUL,
+        concept=_concept(fact),
     )
 
 

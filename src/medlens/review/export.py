@@ -17,7 +17,6 @@ from medlens.text.folders import write_new
 
 T = TypeVar("T")
 
-_MOST_ROWS = 1_048_576  # in a sheet
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".csv", ".tsv", ".docx", ".pdf", ".html", ".parquet")
 
 
@@ -138,23 +137,9 @@ def _with_choices(text: str, review: Review) -> str:
 
 
 def _write_workbook(path: Path, sheets: dict[str, Iterable[Sequence[object]]]) -> None:
-    """In a workbook a cell has a type. No way of quoting keeps a CSV's text from being run."""
-    from xlsxwriter import Workbook
+    from medlens.render.workbook import write_workbook
 
     if path.suffix.lower() != ".xlsx":
         raise MedlensError(f"{path}: this export is a workbook, so its name must end in .xlsx")
-    with Workbook(content := io.BytesIO(), {"in_memory": True}) as book:  # no temporary file
-        as_text = book.add_format({"num_format": "@"})  # so that it stays text when it is edited
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for number, row in enumerate(rows):
-                if number == _MOST_ROWS:
-                    raise MedlensError("there are too many answers for a sheet; name a --reviewer")
-                for column, cell in enumerate(row):
-                    if isinstance(cell, int):
-                        sheet.write_number(number, column, cell)
-                    elif cell:
-                        sheet.write_string(number, column, str(cell), as_text)
-            sheet.freeze_panes(1, 0)
-            sheet.autofit()
+    write_workbook(content := io.BytesIO(), sheets, remedy="name a --reviewer")
     write_new(path, content.getvalue())

@@ -95,6 +95,17 @@ class Request(NamedTuple):
         return to_dict(self)
 
 
+class Concept(NamedTuple):
+    """One plain name for all the ways of saying a problem or a medicine, with its codes."""
+
+    name: Annotated[str, About("In plain words; for a medicine, its US generic name")]
+    icd10: Annotated[str | None, About("An ICD-10-CM code or category")] = None
+    mesh: Annotated[str | None, About("A MeSH identifier")] = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_dict(self)
+
+
 class Finding(NamedTuple):
     text: str
     category: Category
@@ -110,6 +121,7 @@ class Finding(NamedTuple):
     past: Annotated[bool, About("It is over or stopped; its status stays present")] = False
     importance: Annotated[float, About("From 0 to 1, which only the main complaint has")] = 0.0
     unclear: Annotated[bool, About("It is uncertain because medlens could not tell")] = False
+    concept: Concept | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return to_dict(self)

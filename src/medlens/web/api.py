@@ -25,6 +25,7 @@ ROUTES: dict[str, type[requests.Request]] = {
     "/v1/look-up": requests.LookUp,
     "/v1/candidates": requests.Candidates,
     "/v1/conversation": requests.HighlightConversation,
+    "/v1/conversation/fhir": requests.ConversationFhir,
     "/v1/conversation/many": requests.ConversationMany,
     "/v1/conversation/file": requests.ConversationFile,
     "/v1/turns": requests.Turns,

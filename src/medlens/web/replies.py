@@ -105,6 +105,13 @@ class ExplainedFile(Many[Explanation]):
     problems: list[str] = Field(description="The parts of the file that could not be read")
 
 
+class Bundle(Shape):
+    resourceType: Literal["Bundle"]
+    meta: dict[str, Any]
+    type: Literal["collection"]
+    entry: list[dict[str, Any]] = Field([], description="FHIR R4 resources")
+
+
 class Health(Shape):
     status: Literal["ok"]
     version: str

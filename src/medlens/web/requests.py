@@ -12,6 +12,7 @@ from medlens.errors import MedlensError
 from medlens.explaining.language import languages
 from medlens.explaining.meaning import Level
 from medlens.glance.messages import Messages, parse_messages
+from medlens.render.fhir import bundle
 from medlens.render.json import Result, about, as_dict
 from medlens.text.document import Document, Role
 from medlens.text.findings import Conversation
@@ -129,7 +130,7 @@ class _Glancing(_Highlighting):
 class HighlightConversation(_Glancing):
     """Give a case at a glance: its alerts, summary, findings and requests."""
 
-    reply = replies.Conversation
+    reply: ClassVar[type[BaseModel]] = replies.Conversation
     model_config = ConfigDict(
         json_schema_extra={
             "oneOf": [
@@ -146,6 +147,19 @@ class HighlightConversation(_Glancing):
         if len(given) != 1:
             raise Refusal(422, "messages: give either messages or text")
         return self.answers(engines, [self.text if "text" in given else self.messages])[0]
+
+
+class ConversationFhir(HighlightConversation):
+    """Give a case's findings and summary as a FHIR R4 Bundle."""
+
+    reply = replies.Bundle
+
+    def model_post_init(self, _: Any) -> None:
+        self.view = False  # a Bundle has no place for one
+
+    def shown(self, result: Result, document: Document = _NO_FILE) -> Json:
+        assert isinstance(result, Conversation)
+        return bundle(result, document)
 
 
 class ConversationMany(_Glancing):

@@ -24,7 +24,8 @@ def add_to(subparsers: options.Subparsers) -> None:
 def _add_job(jobs: options.Subparsers, name: str, purpose: str) -> ArgumentParser:
     parser: ArgumentParser = jobs.add_parser(name, help=purpose)
     parser.add_argument("input", metavar="INPUT", help="a file, a folder, or a glob in quotes")
-    parser.add_argument("output", metavar="OUTPUT", help="a .jsonl or .parquet file")
+    endings = ".jsonl, .parquet or .xlsx" if name == "glance" else ".jsonl or .parquet"
+    parser.add_argument("output", metavar="OUTPUT", help=f"a {endings} file")
     add_column(parser)
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--workers", type=int, metavar="N", help="processes (default: all cores)")
