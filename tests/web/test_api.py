@@ -8,6 +8,7 @@ from web_samples import NOTE, pdf_of
 
 import medlens
 from medlens.highlighting.manifest import SHIPPED
+from medlens.render.fhir import bundle
 from medlens.render.json import as_dict, dumps
 from medlens.review import Workspace
 from medlens.web import replies
@@ -243,3 +244,10 @@ def test_results_and_prescriptions_follow_a_language_hint(post):
     reply = post("explain", text="Hb 108 (117-155). Furesis 20 mg 1+1+0", language_hint="fi")
     assert reply["readings"][0]["position"] == "below"
     assert reply["directions"][0]["plain"] == "Furesis 20 mg: ota 1 aamulla ja 1 päivällä."
+
+
+def test_a_conversation_as_fhir(post):
+    expected = bundle(medlens.highlight_conversation(CHAT))
+    assert post("conversation/fhir", messages=CHAT, view=True, offsets="utf16") == expected
+    assert "Condition" in [entry["resource"]["resourceType"] for entry in expected["entry"]]
+    post("conversation/fhir", 422)
