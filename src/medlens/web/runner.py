@@ -101,7 +101,8 @@ class Runner:
 
     async def _in_thread(self, engines: Engines, request: Request) -> bytes:
         if isinstance(request, Highlight):
-            self._waiting.append((request, reply := asyncio.get_running_loop().create_future()))
+            reply: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
+            self._waiting.append((request, reply))
             if self._highlighting is None or self._highlighting.done():
                 self._highlighting = asyncio.create_task(self._highlight_waiting())
             return await reply
