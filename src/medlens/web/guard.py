@@ -135,7 +135,7 @@ def _check_size(size: int, most: int) -> None:
 
 def _is_glance(path: str) -> bool:
     """Not a file, whose size says little of its text."""
-    return path in ("/v1/conversation", "/v1/conversation/many")
+    return path.startswith("/v1/conversation") and not path.endswith("/file")
 
 
 def _host_name(host: str) -> str:
