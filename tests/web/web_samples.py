@@ -7,25 +7,33 @@ MARKUP = (
 TOKEN = "a-token-that-is-long-enough"
 
 
-def pdf_of(line, padding=0):
-    """A page with one line of text, and `padding` bytes that no page uses."""
+def pdf_of(*pages, padding=0):
+    """Pages of 612 by 792 points with their text from (72, 72), and `padding` unused bytes."""
 
     def stream(content):
         return b"<</Length %d>>\nstream\n%s\nendstream" % (len(content), content)
 
+    kids = b" ".join(b"%d 0 R" % (4 + 2 * number) for number in range(len(pages)))
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
-        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R"
-        b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
-        stream(b"BT /F 12 Tf 72 720 Td (%s) Tj ET" % line.encode()),
+        b"<</Type/Pages/Kids[%s]/Count %d>>" % (kids, len(pages)),
         stream(b"x" * padding),
     ]
-    pdf, table = b"%PDF-1.4\n", b"xref\n0 6\n0000000000 65535 f \n"
+    for page in pages:
+        lines = b" T* ".join(b"(%s) Tj" % line.encode() for line in page.split("\n"))
+        objects += [
+            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents %d 0 R" % (len(objects) + 2)
+            + b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
+            stream(b"BT /F 12 Tf 16 TL 72 720 Td %s ET" % lines),
+        ]
+    size = len(objects) + 1
+    pdf, table = b"%PDF-1.4\n", b"xref\n0 %d\n0000000000 65535 f \n" % size
     for number, content in enumerate(objects, 1):
         table += b"%010d 00000 n \n" % len(pdf)
         pdf += b"%d 0 obj\n%s\nendobj\n" % (number, content)
-    return pdf + table + b"trailer<</Size 6/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n" % len(pdf)
+    return (
+        pdf + table + b"trailer<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (size, len(pdf))
+    )
 
 
 class Held:

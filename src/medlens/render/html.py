@@ -6,6 +6,7 @@ from pathlib import Path
 
 from medlens.glance.summary import Heading
 from medlens.render import wording
+from medlens.render.html_note import explained
 from medlens.render.json import Result
 from medlens.text.document import Document
 from medlens.text.findings import Conversation
@@ -35,7 +36,7 @@ def article(result: Result, document: Document) -> str:
     if isinstance(result, Highlights):
         parts.append(f'<p class="text" dir="auto">{_highlights(result)}</p>')
     elif isinstance(result, Explanation):
-        parts += _explanation(result)
+        parts += explained(result, document.structure)
     else:
         parts += _conversation(result)
     return "\n".join([f'<article lang="{escape(result.language)}">', *parts, "</article>"])
@@ -53,28 +54,6 @@ def _highlights(result: Highlights) -> str:
         else:
             shown.append(f'<b class="cue">{escape(text)}</b>' if mark else escape(text))
     return "".join(shown)
-
-
-def _explanation(note: Explanation) -> Iterator[str]:
-    say = wording.phrases(note.language)
-    glossed = "".join(
-        f'<dfn>{escape(text)}</dfn> <span class="gloss">[{escape(wording.gloss(term, say))}]</span>'
-        if term
-        else escape(text)
-        for text, term in wording.pieces(note.text, note.terms)
-    )
-    yield f'<p class="text" dir="auto">{glossed}</p>'
-    if note.terms:
-        yield f"<h2>{say['word_list']}</h2>"
-        yield f'<p class="aside">{say["not_diagnoses"]} {say["model_written"]}</p>'
-    for clause, terms in wording.word_list(note):
-        yield f'<section class="words"><blockquote>{escape(clause)}</blockquote><dl>'
-        for term in terms:
-            expansion = f" <small>{escape(term.expansion)}</small>" if term.expansion else ""
-            definition = f" <small>{escape(term.definition)}</small>" if term.definition else ""
-            yield f"<dt>{escape(term.text)}{expansion}</dt>"
-            yield f"<dd>{escape(wording.gloss(term, say))}{definition}</dd>"
-        yield "</dl></section>"
 
 
 def _conversation(chat: Conversation) -> Iterator[str]:

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from medlens.glance.summary import Heading
 from medlens.render import wording
 from medlens.render.json import Result
+from medlens.render.layout import Block, Line, lay_out
 from medlens.text.document import Document
 from medlens.text.findings import Conversation
 from medlens.text.results import Category, Explanation, Highlights, Span
+from medlens.text.structure import Structure
 
 _BOLD, _FAINT, _UNDERLINED, _CUE, _GLOSS, _NOTICE = "1", "2", "4", "1;4", "36", "1;33"
 _ALERT = "1;7;31"
@@ -24,6 +27,7 @@ _COLOURS = {
     Category.BACKGROUND: "35",
     Category.SEVERITY: "33",
 }
+_WIDEST_PADDED_CELL = 45  # characters; a longer one pushes the rest of its own row along
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -42,7 +46,7 @@ class Terminal:
         if isinstance(result, Highlights):
             lines.append(self._highlights(result))
         elif isinstance(result, Explanation):
-            lines += self._explanation(result)
+            lines += self._explanation(result, document.structure)
         else:
             lines += self._conversation(result)
         return "\n".join(lines)
@@ -65,24 +69,34 @@ class Terminal:
                     shown.append(self._style(f" ({note})", _BOLD))
         return "".join(shown).rstrip()
 
-    def _explanation(self, note: Explanation) -> Iterator[str]:
-        say = wording.phrases(note.language)
-        yield "".join(
-            self._style(text, _UNDERLINED) + self._style(f" [{wording.gloss(term, say)}]", _GLOSS)
-            if term
-            else self._style(text)
-            for text, term in wording.pieces(note.text, note.terms)
-        ).rstrip()
-        if note.terms:
-            yield "\n" + self._style(say["word_list"], _BOLD)
-            yield f"{say['not_diagnoses']}\n{say['model_written']}"
-        for clause, terms in wording.word_list(note):
-            yield self._style(f"\n“{clause}”")
-            for term in terms:
-                name = " ".join(term.text.split())
-                name += f" ({term.expansion})" if term.expansion else ""
-                meaning = ". ".join(filter(None, (wording.gloss(term, say), term.definition)))
-                yield f"  {self._style(name, _BOLD)}: {self._style(meaning)}"
+    def _explanation(self, note: Explanation, structure: Structure) -> Iterator[str]:
+        # In a pipe or a file, each line of the note stays one line.
+        blocks = lay_out(note, structure, cut=self._colour)
+        for block in blocks:
+            widths = _column_widths(note.text, block)
+            for line in block.lines:
+                yield self._line(note, line, widths)
+                yield from self._meanings(line)
+        if any(line.meanings for block in blocks for line in block.lines):
+            say = wording.phrases(note.language)
+            yield "\n" + self._style(f"{say['not_diagnoses']}\n{say['model_written']}", _FAINT)
+
+    def _line(self, note: Explanation, line: Line, widths: list[int]) -> str:
+        def styled(start: int, end: int) -> str:
+            pieces = wording.term_pieces(note, start, end)
+            return "".join(self._style(it, _UNDERLINED if term else None) for it, term in pieces)
+
+        if not widths:
+            return styled(line.start, line.end)
+        cells = [
+            styled(start, end) + " " * (width - (end - start))
+            for (start, end), width in zip(_cells(note.text, line), widths, strict=False)
+        ]
+        return ("  " if "\t" in note.text[line.start : line.end] else " | ").join(cells).rstrip()
+
+    def _meanings(self, line: Line) -> Iterator[str]:
+        for _, name, plain in line.meanings:
+            yield self._style(f"  ↳ {name}: {plain}" if name else f"  ↳ {plain}", _GLOSS)
 
     def _conversation(self, chat: Conversation) -> Iterator[str]:
         for line in chat.summary.splitlines() or ["No findings."]:
@@ -98,3 +112,18 @@ class Terminal:
             # Indented, so that a patient's own line cannot pass for the doctor's turn.
             text = self._highlights(message).replace("\n", "\n    ")
             yield f"{self._style(role.title(), _BOLD)}: {text}"
+
+
+def _cells(text: str, line: Line) -> Iterator[tuple[int, int]]:
+    start, row = line.start, text[line.start : line.end]
+    for cell in row.split("\t" if "\t" in row else "|"):
+        first = start + len(cell) - len(cell.lstrip())
+        yield first, first + len(cell.strip())
+        start += len(cell) + 1
+
+
+def _column_widths(text: str, block: Block) -> list[int]:
+    if block.kind != "table":
+        return []
+    rows = ([end - start for start, end in _cells(text, line)] for line in block.lines)
+    return [min(max(column), _WIDEST_PADDED_CELL) for column in zip_longest(*rows, fillvalue=0)]

@@ -1,22 +1,27 @@
 """What every view says, whatever it looks like."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from medlens.explaining.language import languages
 from medlens.render.json import Result
-from medlens.text.document import Document
+from medlens.text.document import Document, Notice
 from medlens.text.language import ENGLISH
 from medlens.text.results import Cue, Explanation, Highlights, Span, Status, Term
-from medlens.text.sentences import sentences
 
 Marked = TypeVar("Marked", bound=Span | Cue | Term)
 
 STATUS_WORDS = {Status.ABSENT: "denied", Status.UNCERTAIN: "uncertain"}
 NO_ALL_CLEAR = "No alert is no all-clear: medlens can miss what is urgent."
 
-_LIST_ITEM = re.compile(r"\s*(?:[-–•*]|\w{1,2}[.)]\s)")
+# The full forms of prescribers' abbreviations, which tell a patient nothing.
+_LATIN = re.compile(
+    r"\b(?:(?:bis|ter|quater|semel) (?:in )?die|quaque|omni|nocte|statim|ocul(?:us|i)|auris|guttae?"
+    r"|per (?:os|rectum|vaginam?)|pro re nata|(?:ante|post) cib\w+|hora somni|ad libitum"
+    r"|status post|exempli gratia|id est|nota bene)\b|^recipe$"
+)
 
 
 def pieces(text: str, marks: Sequence[Marked]) -> Iterator[tuple[str, Marked | None]]:
@@ -27,6 +32,18 @@ def pieces(text: str, marks: Sequence[Marked]) -> Iterator[tuple[str, Marked | N
         yield mark.text, mark
         done = mark.end
     yield text[done:], None
+
+
+def term_pieces(note: Explanation, start: int, end: int) -> Iterator[tuple[str, bool]]:
+    """A stretch of a note in order, each piece with whether it is a term, or part of one."""
+    for index in range(bisect_right(note.terms, start, key=lambda it: it.end), len(note.terms)):
+        term = note.terms[index]
+        if term.start >= end:
+            break
+        yield note.text[start : term.start], False
+        yield note.text[max(start, term.start) : min(end, term.end)], True
+        start = term.end
+    yield note.text[start:end], False
 
 
 def spans_and_cues(result: Highlights) -> list[Span | Cue]:
@@ -43,29 +60,34 @@ def spans_and_cues(result: Highlights) -> list[Span | Cue]:
 def status_note(span: Span) -> str:
     """Such as `denied: “no”`; empty for what is present."""
     word = STATUS_WORDS.get(span.status, "")
-    return f"{word}: “{_one_line(span.cue.text)}”" if word and span.cue else word
+    return f"{word}: “{one_line(span.cue.text)}”" if word and span.cue else word
 
 
 def heading(document: Document) -> str:
     about = (document.title, document.patient, document.date, document.id, document.source)
-    return _one_line(" · ".join(filter(None, about)))
+    return one_line(" · ".join(filter(None, about)))
 
 
-def file_notices(document: Document) -> list[str]:
-    said = [f"This document is {document.status}."] if document.status else []
+def file_notices(document: Document) -> list[Notice]:
+    said = [Notice(f"This document is {document.status}.", "status")] if document.status else []
     if document.from_picture:
-        said.append("This text was read from a picture. Check its numbers against the original.")
-    return said + [f"Not read: {part}" for part in document.unread]
+        words = "This text was read from a picture. Check its numbers against the original."
+        said.append(Notice(words, "from-picture"))
+    for part in document.unread:  # a caller's own Document may hold plain strings
+        said.append(Notice(f"Not read: {part}", **getattr(part, "__dict__", {})))
+    return said
 
 
-def notices(result: Result, document: Document) -> list[str]:
+def notices(result: Result, document: Document) -> list[Notice]:
     """What a reader must know before trusting the result."""
     said = file_notices(document)
     if isinstance(result, Explanation):
         if not result.supported:
-            said.append(f"No glossary for this text's language ({result.language}): not explained.")
+            words = f"No glossary for this text's language ({result.language}): not explained."
+            said.append(Notice(words, "language"))
     elif result.language != ENGLISH:
-        said.append(f"This text is not English ({result.language}): its highlights are unreliable.")
+        words = f"This text is not English ({result.language}): its highlights are unreliable."
+        said.append(Notice(words, "language"))
     return said
 
 
@@ -87,41 +109,31 @@ def gloss(term: Term, say: dict[str, str]) -> str:
     return say["ask"]
 
 
-def word_list(note: Explanation) -> Iterator[tuple[str, list[Term]]]:
-    """Each term once for each of its meanings, under the clause in which it first has it."""
-    terms, seen = list(reversed(note.terms)), set()
-    for quote, end in _clauses(note.text):
-        new = []
-        while terms and terms[-1].start < end:
-            term = terms.pop()
-            if (identity := (term.text.lower(), term.suggestions, term.senses)) not in seen:
-                seen.add(identity)
-                new.append(term)
-        if new:
-            yield _one_line(quote), new
+def card(term: Term, say: dict[str, str]) -> dict[str, Any]:
+    """All that is said of a term when it is opened, with nothing said twice."""
+    said = [term.text, *(each.text for each in (*term.suggestions[:1], *term.senses))]
+
+    def if_new(words: str | None) -> str | None:
+        if not words or _LATIN.search(words):
+            return None
+        if any(_stems(words) <= _stems(earlier) for earlier in said):
+            return None
+        said.append(words)
+        return words
+
+    parts = {
+        "gloss": gloss(term, say),
+        "full_form": if_new(term.expansion),
+        "other": if_new(term.suggestions[1].text) if term.suggestions[1:] else None,
+        "definition": if_new(term.definition),
+        "senses": [{"text": it.text, "full_form": if_new(it.expansion)} for it in term.senses],
+    }
+    return {name: part for name, part in parts.items() if part}
 
 
-def _clauses(text: str) -> Iterator[tuple[str, int]]:
-    """Quotes that keep a term with whatever denies it, and where each ends.
-
-    A line with no full stop runs on into the next, and an item of a list gets the list's lead-in.
-    """
-    lead_in, first = "", None
-    for start, end in sentences(text):
-        first = start if first is None else first
-        clause = text[first:end].rstrip()
-        paragraph_ends = text[end : end + 4].replace("\r\n", "\n").startswith(("\n\n", "\r\r"))
-        finished = clause[-1] in ".!?" or (paragraph_ends and clause[-1] != ":")
-        if finished and (not clause[:-1].isdigit() or paragraph_ends):
-            is_item = _LIST_ITEM.match(clause)
-            yield f"{lead_in} … {clause}" if is_item and lead_in else clause, end
-            if not is_item:
-                lead_in = "".join(clause.partition(":")[:2])[-200:] if ":" in clause else ""
-            first = None
-    if first is not None:
-        is_item = _LIST_ITEM.match(text, first)
-        yield f"{lead_in} … {text[first:]}" if is_item and lead_in else text[first:], len(text)
+def _stems(words: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"\w+", words.lower())}
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join(text.split())

@@ -34,6 +34,7 @@ ROUTES: dict[str, type[requests.Request]] = {
     "/v1/explain/many": requests.ExplainMany,
     "/v1/highlight/file": requests.HighlightFile,
     "/v1/explain/file": requests.ExplainFile,
+    "/v1/pages/file": requests.DrawPages,
 }
 
 _PROBLEMS = {

@@ -83,4 +83,4 @@ def _add_problems(app: FastAPI) -> None:
 
     @app.exception_handler(MedlensError)
     async def unusable(_: Request, error: MedlensError) -> Response:
-        return problem(400, str(error))
+        return problem(400, str(error), code=error.code)

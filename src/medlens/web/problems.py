@@ -17,8 +17,11 @@ class Refusal(HTTPException):
         return Refusal, (self.status_code, self.detail)
 
 
-def problem(status: int, cause: str, headers: Mapping[str, str] | None = None) -> Response:
-    return Response(dumps({"error": cause}), status, headers, "application/json")
+def problem(
+    status: int, cause: str, headers: Mapping[str, str] | None = None, code: str | None = None
+) -> Response:
+    body = {"error": cause, "code": code} if code else {"error": cause}
+    return Response(dumps(body), status, headers, "application/json")
 
 
 def first_fault(errors: Sequence[Any]) -> str:

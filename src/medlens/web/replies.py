@@ -66,6 +66,9 @@ else:
 
 class Problem(Shape):
     error: str
+    code: str | None = Field(
+        None, description="The kind of cause, where a text or file is at fault"
+    )
 
 
 class LookUp(Reply):
@@ -80,12 +83,13 @@ class Many(Shape, Generic[Result]):
     results: list[Result]
 
 
-class HighlightedFile(Many[Highlights | Conversation]):
+class _File(Shape):
     problems: list[str] = Field(description="The parts of the file that could not be read")
+    problem_codes: list[str] = Field(description="The kind of each of those problems")
 
 
-class GlancedFile(Many[Conversation]):
-    problems: list[str] = Field(description="The parts of the file that could not be read")
+class HighlightedFile(_File, Many[Highlights | Conversation]):
+    pass
 
 
 class Said(Shape):
@@ -97,12 +101,20 @@ class Turns(Analysis):
     messages: list[Said]
 
 
-class TurnsOfFile(Many[Turns]):
-    problems: list[str] = Field(description="The parts of the file that could not be read")
+class TurnsOfFile(_File, Many[Turns]):
+    pass
 
 
-class ExplainedFile(Many[Explanation]):
-    problems: list[str] = Field(description="The parts of the file that could not be read")
+class GlancedFile(_File, Many[Conversation]):
+    pass
+
+
+class ExplainedFile(_File, Many[Explanation]):
+    pass
+
+
+class Pictures(Shape):
+    pictures: list[str] = Field(description="A JPEG of each page, in base64")
 
 
 class Bundle(Shape):

@@ -1,11 +1,13 @@
 """Each request that the API takes, and how it is answered. A docstring describes it in OpenAPI."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 import medlens
+from medlens.documents import draw_page
 from medlens.documents.conversations import speaker_notices
 from medlens.documents.limits import CHARACTERS
 from medlens.errors import MedlensError
@@ -18,6 +20,7 @@ from medlens.text.document import Document, Role
 from medlens.text.findings import Conversation
 from medlens.text.language import ENGLISH
 from medlens.text.results import Explanation
+from medlens.text.structure import Page
 from medlens.text.transcript import read_transcript
 from medlens.web import replies
 from medlens.web.engines import Engines
@@ -26,6 +29,7 @@ from medlens.web.problems import Refusal
 from medlens.web.views import term_view, turns_view, view_of
 
 MOST_TEXTS = 10_000
+MOST_PAGES_DRAWN = 10
 
 Json = dict[str, Any]
 _NO_FILE = Document("")
@@ -253,13 +257,35 @@ class Candidates(_AtPlace):
 class Upload(Request):
     """The file is the body, and the options are the query."""
 
-    column: str | None = Field(None, description="The column of a table that holds the text")
     _content: bytes = b""
     _name: str = ""
 
     def holding(self, content: bytes, name: str) -> "Upload":
         self._content, self._name = content, name
         return self
+
+
+class DrawPages(Upload):
+    """Draw some pages of a PDF or a picture, to lie under the word boxes of its view."""
+
+    reply = replies.Pictures
+    first: int = Field(0, ge=0, description="Counted from 0")
+    count: int = Field(1, ge=1, le=MOST_PAGES_DRAWN)
+    width: int = Field(1200, ge=100, le=2400, description="In pixels, at most")
+    tallness: float = Field(1.42, gt=0, le=100, description="A page's height over its width")
+    turn: int = Field(0, ge=0, le=270, multiple_of=90, description="As the view gives it")
+
+    def answer(self, engines: Engines) -> Json:
+        page = Page(1, self.tallness, turn=self.turn)
+        pictures = (
+            draw_page(self._content, index, page=page, width=self.width)
+            for index in range(self.first, self.first + self.count)
+        )
+        return {"pictures": [b64encode(picture).decode() for picture in pictures]}
+
+
+class _Reading(Upload):
+    column: str | None = Field(None, description="The column of a table that holds the text")
 
     def answer(self, engines: Engines) -> Json:
         problems: list[MedlensError] = []
@@ -275,9 +301,13 @@ class Upload(Request):
 
         _check_size(texts())
         if not read:
-            raise problems[0] if problems else MedlensError("the file holds no text")
+            raise problems[0] if problems else MedlensError("the file holds no text", "no-text")
         results = [self.result(engines, document) for document in read]
-        return {"results": results, "problems": list(map(str, problems))}
+        return {
+            "results": results,
+            "problems": list(map(str, problems)),
+            "problem_codes": [problem.code for problem in problems],
+        }
 
     def result(self, engines: Engines, document: Document) -> Json:
         return self.shown(self.analyse(engines, document), document)
@@ -286,7 +316,7 @@ class Upload(Request):
         raise NotImplementedError
 
 
-class HighlightFile(Upload, _Glancing):
+class HighlightFile(_Reading, _Glancing):
     """Highlight each message or conversation in a file."""
 
     reply = replies.HighlightedFile
@@ -297,7 +327,7 @@ class HighlightFile(Upload, _Glancing):
         return engines.highlighter.highlight(document.text, threshold=self.threshold)
 
 
-class ConversationFile(Upload, _Glancing):
+class ConversationFile(_Reading, _Glancing):
     """Give each message or conversation in a file at a glance."""
 
     reply = replies.GlancedFile
@@ -306,7 +336,7 @@ class ConversationFile(Upload, _Glancing):
         return self.glance(engines, document.messages or document.text)
 
 
-class TurnsFile(Upload, _Splitting):
+class TurnsFile(_Reading, _Splitting):
     """Give the messages of each conversation in a file, with no model."""
 
     reply = replies.TurnsOfFile
@@ -315,7 +345,7 @@ class TurnsFile(Upload, _Splitting):
         return self.turns(document)
 
 
-class ExplainFile(Upload, _Explaining):
+class ExplainFile(_Reading, _Explaining):
     """Explain each note in a file."""
 
     reply = replies.ExplainedFile

@@ -26,7 +26,7 @@ def place(value: str, printed: str, grammar: Grammar, is_count: bool) -> Positio
     values = value.split("/")
     if len(values) == 2:
         return _place_pressure(values, printed, grammar)
-    result, limits = _interval(value, grammar), _interval(printed, grammar)
+    result, limits = interval(value, grammar), interval(printed, grammar)
     if result is None or limits is None or (":" in value) != (":" in printed):
         return None
     may_be_thousands = grammar.table["comma_groups_thousands"] and _GROUPED.fullmatch(value)
@@ -74,7 +74,7 @@ def _place_pressure(values: list[str], printed: str, grammar: Grammar) -> Positi
     return outside.pop() if len(outside) == 1 else None
 
 
-def _interval(printed: str, grammar: Grammar) -> Interval | None:
+def interval(printed: str, grammar: Grammar) -> Interval | None:
     try:
         if printed.startswith("±"):
             reach = _number(printed[1:], grammar)

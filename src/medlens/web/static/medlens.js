@@ -1,17 +1,21 @@
 /** <medlens-text>: a message with its highlights, or a note with its hard words explained. */
+import { Card } from "./card.js";
 import { childText } from "./child-text.js";
 import { fill, h } from "./dom.js";
-import { Card, meaningOf, wordList } from "./meaning.js";
+import { ofDirection, ofReading, ofTerm } from "./meaning.js";
+import { asButton, Note } from "./note.js";
+import { NotePages } from "./note-pages.js";
+import { NoteText } from "./note-text.js";
+import { causeOf, noticesOf } from "./problems.js";
 import { Failure, Latest } from "./service.js";
 import { explainFailure, stringsFor } from "./strings.js";
 
 const TYPING_PAUSE = 150; // milliseconds
-const WORD = /([\p{L}\p{N}][\p{L}\p{N}\p{M}'’]*)/u;
 const OPTIONS = { highlight: ["threshold"], explain: ["language", "level"] };
 
 // One copy of each sheet serves every element, and a strict content security policy allows it.
 const sheets = await Promise.all(
-  ["tokens.css", "element.css"].map(async (name) => {
+  ["tokens.css", "element.css", "note.css"].map(async (name) => {
     const response = await fetch(new URL(name, import.meta.url));
     return new CSSStyleSheet().replace(await response.text());
   }),
@@ -20,17 +24,23 @@ const sheets = await Promise.all(
 class MedlensText extends HTMLElement {
   static observedAttributes = ["job", "endpoint", "threshold", "language", "level", "hide", "skim", "result"];
 
+  /** The PDF or picture that the next result was read from, if its pages are to be shown. */
+  file = null;
+
   #text = null;
   #childText = null; // as it was last read
   #result = null;
   #failure = null;
   #ready = false;
   #pieces = []; // each stretch of the text, with its start and its node
-  #words = new Map(); // each word that can be opened, with its start and its term's number
+  #note = null; // these three, while an explanation is shown
+  #noteText = null;
+  #notePages = null;
+  #beforePrint = () => this.#noteText?.buildAll();
   #analysis = new Latest();
   #lookUp = new Latest();
   #card = new Card();
-  #notices = h("div", { class: "notices", lang: "en" });
+  #notices = h("div", { class: "notices" });
   #body = h("div", { class: "text", part: "text", dir: "auto", translate: "no", tabindex: "-1" });
   #status = h("div", { class: "status" });
   #after = h("div");
@@ -42,19 +52,21 @@ class MedlensText extends HTMLElement {
     root.append(this.#notices, this.#body, this.#status, this.#after, this.#card.element);
     const changes = { childList: true, characterData: true, subtree: true };
     new MutationObserver(() => this.#followChildren()).observe(this, changes);
-    this.#body.addEventListener("click", ({ target }) => {
-      if (!getSelection().toString()) this.#open(target);
+    this.#body.addEventListener("click", ({ target, detail }) => {
+      // A drag selects words to copy. A double click selects one too, but means to open it.
+      if (detail > 1 || !getSelection().toString()) this.#open(target);
     });
     this.#body.addEventListener("keydown", (event) => this.#onKey(event));
     // Chromium's Tab goes on from a word only if that word is itself in the tab order.
     for (const [type, tabIndex] of [["focusin", 0], ["focusout", -1]]) {
       this.#body.addEventListener(type, ({ target }) => {
-        if (target.matches(".word:not(.entrance)")) target.tabIndex = tabIndex;
+        if (target.matches("[role=button]:not(.stop)")) target.tabIndex = tabIndex;
       });
     }
   }
 
   connectedCallback() {
+    addEventListener("beforeprint", this.#beforePrint);
     if (this.#ready) return;
     // A script may have set these before this file had loaded.
     for (const name of ["text", "result"].filter((name) => Object.hasOwn(this, name))) {
@@ -70,6 +82,7 @@ class MedlensText extends HTMLElement {
   }
 
   disconnectedCallback() {
+    removeEventListener("beforeprint", this.#beforePrint);
     this.#card.close();
   }
 
@@ -101,7 +114,8 @@ class MedlensText extends HTMLElement {
     const hasText = Array.isArray(texts) && texts.every((each) => typeof each?.text === "string");
     // An earlier result's text must not stay on show in the place of this one's.
     this.#text = hasText ? texts.map((each) => each.text).join("\n") : childText(this);
-    if (hasText && result.view) return this.#settle(result, null);
+    const hasView = result.terms ? result.view?.blocks : result.view;
+    if (hasText && hasView) return this.#settle(result, null);
     console.error('<medlens-text> needs one result that was asked for with "view": true');
     this.fail(new Failure("garbled"));
   }
@@ -115,6 +129,7 @@ class MedlensText extends HTMLElement {
     for (const name of OPTIONS[job].filter((name) => this.getAttribute(name))) {
       request[name] = (name === "threshold" ? Number : String)(this.getAttribute(name));
     }
+    if (job === "explain") request.language_hint = stringsFor(this).language;
     this.#analysis.post(this.#endpoint, job, request, {
       delay,
       done: (reply) => {
@@ -147,6 +162,11 @@ class MedlensText extends HTMLElement {
     target.addEventListener("blur", () => CSS.highlights?.delete("medlens"), { once: true });
   }
 
+  /** What was read from a picture is printed after the picture, so its pages must be drawn first. */
+  async readyToPrint() {
+    if (this.#result?.document?.from_picture) await this.#notePages?.drawAll();
+  }
+
   #followChildren() {
     const text = childText(this);
     if (!this.#ready || text === this.#childText) return;
@@ -176,13 +196,17 @@ class MedlensText extends HTMLElement {
     this.#lookUp.cancel();
     this.#card.close();
     this.#pieces = [];
-    this.#words.clear();
+    this.#noteText?.stop();
+    this.#notePages?.stop();
+    this.#note = this.#noteText = this.#notePages = null;
     this.setAttribute("state", this.#failure ? "failed" : waiting ? "pending" : "done");
     this.#body.lang = result?.language ?? "";
     // Nothing is dimmed on the strength of highlights that are missing or unreliable.
     const trusted = Boolean(result?.spans) && result.language === "en";
     this.#body.classList.toggle("skimmable", trusted);
-    fill(this.#notices, result?.view.notices.map((each) => h("p", { class: "notice" }, each)));
+    const notices = result?.terms ? noticesOf(result, stringsFor(this)) : result?.view.notices;
+    this.#notices.lang = result?.terms ? stringsFor(this).language : "en";
+    fill(this.#notices, notices?.map((each) => h("p", { class: "notice" }, each)));
     let pieces;
     if (result?.terms) pieces = this.#explained(result);
     else pieces = result?.messages ? this.#conversation(result) : this.#highlighted(result);
@@ -201,20 +225,22 @@ class MedlensText extends HTMLElement {
     const say = stringsFor(this);
     if (!this.#endpoint) return h("p", { class: "notice error" }, say.failed);
     const retry = h("button", { class: "link", onclick: () => this.analyse() }, say.retry);
-    const cause = `${say.failed} ${explainFailure(this.#failure, say)} `;
+    const word = this.getAttribute("job") === "explain" ? causeOf : explainFailure;
+    const cause = `${say.failed} ${word(this.#failure, say)} `;
     return h("p", { class: "notice error", role: "alert" }, cause, retry);
   }
 
   #endNotes(result) {
-    const { model_written } = result.view.phrases;
+    const { model_written, not_diagnoses } = result.view.phrases;
+    const lang = result.language;
     return [
-      result.terms.length > 0 && wordList(result),
-      h("p", { class: "footnote", part: "footnote", lang: result.language }, model_written),
+      h("p", { class: "footnote in-print", lang }, not_diagnoses),
+      h("p", { class: "footnote", part: "footnote", lang }, model_written),
     ];
   }
 
   /** The whole text in order: `marked` shows what a mark covers, and `plain` what lies between. */
-  #walk(marks, marked, plain = (node) => node) {
+  #walk(marks, marked, plain) {
     const units = this.#units(this.#text);
     const piece = (start, end) => {
       const node = new Text(units.slice(start, end).join(""));
@@ -256,34 +282,31 @@ class MedlensText extends HTMLElement {
     return [h("div", { class: "summary", part: "summary" }, summary, caution), turns];
   }
 
-  #explained({ terms, view }) {
-    const term = (node, { start }, number) => {
-      const word = asButton(h("span", { class: "term" }, node), 0);
-      this.#words.set(word, { start, number });
-      return [word, h("span", { class: "gloss" }, " ", h("span", {}, view.glosses[number]))];
-    };
-    const words = (node, start) =>
-      node.data.split(WORD).map((part, index) => {
-        const shown = index % 2 ? h("span", { class: "word" }, part) : part;
-        if (index % 2) this.#words.set(shown, { start });
-        start += this.#units(part).length;
-        return shown;
-      });
-    const shown = this.#walk(terms, term, this.#endpoint ? words : undefined);
-    const [first] = this.#words.keys();
-    if (first && !terms.length) asButton(first, 0).classList.add("entrance");
-    return shown;
+  #explained(result) {
+    const note = (this.#note = new Note(result, Boolean(this.#endpoint)));
+    this.#noteText = new NoteText(note);
+    const text = this.#noteText.element;
+    const entrance = !text.querySelector(".stop") && text.querySelector(".word");
+    if (entrance) asButton(entrance, 0).classList.add("stop");
+    if (!this.file || !this.#endpoint || !result.view.pages.length) return text;
+    this.#notePages = new NotePages(note, this.file, this.#endpoint, stringsFor(this));
+    this.#notePages.element.classList.toggle("in-print", Boolean(result.document?.from_picture));
+    return [this.#notePages.element, text];
   }
 
   #onKey(event) {
-    if (!this.#words.has(event.target) || event.altKey || event.ctrlKey || event.metaKey) return;
-    const step = { ArrowLeft: "previousElementSibling", ArrowRight: "nextElementSibling" }[event.key];
+    const { target, key } = event;
+    if (!this.#note?.openedBy(target) || event.altKey || event.ctrlKey || event.metaKey) return;
+    const step = { ArrowLeft: "previousNode", ArrowRight: "nextNode" }[key];
     if (step) {
-      let word = event.target[step];
-      while (word && !this.#words.has(word)) word = word[step];
+      const view = target.closest(".pages, .blocks");
+      const words = document.createTreeWalker(view, NodeFilter.SHOW_ELEMENT);
+      words.currentNode = target;
+      let word = words[step]();
+      while (word && !word.matches(".term, .reading, .word")) word = words[step]();
       if (word) asButton(word).focus();
-    } else if (event.key === "Enter" || event.key === " ") {
-      this.#open(event.target);
+    } else if (key === "Enter" || key === " ") {
+      this.#open(target);
     } else {
       return;
     }
@@ -291,27 +314,35 @@ class MedlensText extends HTMLElement {
   }
 
   #open(word) {
-    if (!this.#words.has(word)) return;
-    const { start, number } = this.#words.get(word);
-    const { text, terms, language, offsets, view, supported } = this.#result;
-    const say = stringsFor(this);
-    const meaning = (term, gloss) => meaningOf(term, gloss, language, view.phrases);
-    const noEntry = h("p", {}, say.noEntry);
+    const opened = this.#note?.openedBy(word);
+    if (!opened) return;
+    const { start, term, reading, direction } = opened;
+    const [result, say] = [this.#result, stringsFor(this)];
     this.#lookUp.cancel();
     asButton(word);
-    if (number !== undefined) {
-      return this.#card.open(word, say, meaning(terms[number], view.glosses[number]));
-    }
-    if (!supported) return this.#card.open(word, say, noEntry);
-    this.#card.open(word, say, h("p", {}, h("span", { class: "spinner" }), say.looking));
-    const request = { text, offset: start, language, offsets, view: true };
-    this.#lookUp.post(this.#endpoint, "look-up", request, {
+    if (!term && !reading && !direction) return this.#lookUpAt(word, start, say);
+    const value = reading && `${reading.test} ${reading.text} ${reading.unit ?? ""}`.trim();
+    this.#card.open(
+      word,
+      say,
+      value ?? term?.text ?? say.prescription,
+      reading && ofReading(reading, result, say),
+      term && ofTerm(term.card, result),
+      direction && ofDirection(direction, result, say),
+      (reading || direction) && result.document?.from_picture && h("p", { class: "notice" }, say.checkPicture),
+    );
+  }
+
+  #lookUpAt(word, offset, say) {
+    const { text, language, offsets, supported } = this.#result;
+    const [title, noEntry] = [word.textContent, h("p", {}, say.noEntry)];
+    if (!supported) return this.#card.open(word, say, title, noEntry);
+    this.#card.open(word, say, title, h("p", {}, h("span", { class: "spinner" }), say.looking));
+    this.#lookUp.post(this.#endpoint, "look-up", { text, offset, language, offsets, view: true }, {
       done: ({ term, view }) =>
-        this.#card.show(term?.text ?? word.textContent, term ? meaning(term, view.gloss) : noEntry),
-      failed: (failure) => {
-        const cause = h("p", { class: "notice error" }, explainFailure(failure, say));
-        this.#card.show(word.textContent, cause);
-      },
+        this.#card.show(term?.text ?? title, term ? ofTerm(view, this.#result) : noEntry),
+      failed: (failure) =>
+        this.#card.show(title, h("p", { class: "notice error" }, causeOf(failure, say))),
     });
   }
 }
@@ -323,14 +354,6 @@ function parsed(attribute) {
   } catch {
     return {}; // shown as a result that cannot be used
   }
-}
-
-/** An ordinary word becomes a button only once it is visited, so that a note still reads as prose. */
-function asButton(word, tabIndex = word.tabIndex) {
-  word.tabIndex = tabIndex;
-  word.setAttribute("role", "button");
-  word.setAttribute("aria-haspopup", "dialog");
-  return word;
 }
 
 customElements.define("medlens-text", MedlensText);

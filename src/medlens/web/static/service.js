@@ -1,11 +1,15 @@
 const PATIENCE = 20_000; // milliseconds, and more for a large body
 
-/** Why a request failed. `kind` names a line in strings.js; the message is the service's own. */
+// Told by their status alone, since a proxy in front of the service answers these too, in HTML.
+const CODES = { 413: "too-large", 429: "busy", 500: "failed" };
+
+/** Why a request failed. `kind` names a line in strings.js, and `code` one in problems.js. */
 export class Failure extends Error {
-  constructor(kind, message = "", status = 0) {
+  constructor(kind, message = "", status = 0, code = CODES[status]) {
     super(message);
     this.kind = kind;
     this.status = status;
+    this.code = code;
   }
 }
 
@@ -62,8 +66,9 @@ async function post(endpoint, path, body, controller) {
   if (response.type === "opaqueredirect" || [401, 403].includes(response.status)) {
     throw new Failure("signedOut");
   }
-  const reply = JSON.parse(text);
-  if (!response.ok) throw new Failure("refused", reply.error, response.status);
+  const isJson = response.headers.get("Content-Type")?.includes("json");
+  const reply = response.status in CODES && !isJson ? {} : JSON.parse(text);
+  if (!response.ok) throw new Failure("refused", reply.error, response.status, reply.code);
   return reply;
 }
 
