@@ -44,7 +44,13 @@ def test_an_unticked_box_is_not_shown(form):
 
 @pytest.mark.parametrize(
     "form",
-    ["Fever ☒ Yes ☒ No", "Fever ☐ Yes ☐ No ☒ Don't know", "□ Fever", "Yes No\nFever X"],
+    [
+        "Fever ☒ Yes ☒ No",
+        "Fever ☐ Yes ☐ No ☒ Don't know",
+        "□ Fever",
+        "I have never had:\n☒ Fever",
+        "Yes No\nFever X",
+    ],
 )
 def test_an_unclear_answer_asserts_nothing(form):
     assert statuses(form) == {"fever": "uncertain"}
@@ -53,6 +59,10 @@ def test_an_unclear_answer_asserts_nothing(form):
 @pytest.mark.parametrize("form", ["☒ No known allergies\n☐ Asthma", "Allergies: ☒ None ☐ Latex"])
 def test_a_ticked_denial_is_a_denial(form):
     assert statuses(form) == {"allergies": "absent"}
+
+
+def test_brackets_in_a_sentence_hide_nothing():
+    assert "cough" in statuses("my pain (x) is bad [ ] lol, cough for 3 days")
 
 
 def test_the_cue_is_the_answer_that_was_ticked():

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from medlens.text.forms import Answer, Said
 from medlens.text.results import WITH_STATUS, Cue, Span, Status
 
-_HEADING = re.compile(r"[^\r\n]{0,80}:[ \t]*[\r\n]")
-
 
 def as_answered(text: str, spans: list[Span], answers: list[Answer]) -> Iterator[Span]:
     """An unticked label is not highlighted, and nor is the site or time of a denied one."""
@@ -24,11 +22,11 @@ def as_answered(text: str, spans: list[Span], answers: list[Answer]) -> Iterator
         for piece in pieces:
             if piece.cue and printed[piece.cue.start]:
                 piece = piece._replace(status=Status.PRESENT, cue=None)
-            answer = _label_of(piece.start, answers, labels)
-            if answer is None:
+            own = _label_of(piece.start, answers, labels)
+            if own is None:
                 yield piece
-            elif answer.said == Said.YES or piece.category in WITH_STATUS:
-                yield _answered(text, piece, answer)
+            elif own.said == Said.YES or piece.category in WITH_STATUS:
+                yield _answered(text, piece, own)
 
 
 def _label_of(place: int, answers: list[Answer], starts: list[int]) -> Answer | None:
@@ -51,10 +49,6 @@ def _answered(text: str, span: Span, answer: Answer) -> Span:
     if answer.said == Said.YES:
         # "Do you smoke?" is settled by its Yes, but "☒ Possible pregnancy" is not.
         stands = is_worded_as_denial or (has_own_cue and answer.mark == answer.options)
-        # Nor is what is ticked under "I have never had:".
-        stands |= bool(
-            span.cue and span.cue.end < answer.start and _HEADING.match(text, span.cue.end)
-        )
         return span if stands else span._replace(status=Status.PRESENT, cue=None)
     start, end = answer.mark
     denies = answer.said == Said.NO and not is_worded_as_denial

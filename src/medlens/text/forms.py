@@ -44,6 +44,7 @@ _ANY_BOX = re.compile(f"{_TICKED}|{_EMPTY}")
 _ANY_TICK = re.compile(f"{_TICKED}|[✓✔■◼]")
 _LINE = re.compile(r"[^\r\n]+")
 _LETTER = re.compile(r"[^\W\d_]")
+_DENIAL = re.compile(r"\b(?:no|not|never|denie[sd]|negative)\b|n['’]t\b", re.IGNORECASE)
 _ENDS_LABEL = re.compile(r"[.!?] (?=[A-Z])")
 _CELL_MARK = re.compile(rf"{_TICKED}|{_FILLED}|[xX✗✘×*+•]|(?i:checked|ticked)")
 _CELL_BLANK = re.compile(rf"(?:{_EMPTY}|{_HOLLOW}|[-–—_.])?")
@@ -147,16 +148,22 @@ def _run(first: re.Match[str]) -> list[re.Match[str]]:
 
 def _in_boxes(text: str, is_filled_in: bool) -> Iterator[Answer]:
     """ "☐ Fever ☒ Cough", or "Fever ☐ Cough ☒"."""
-    has_box = bool(_ANY_BOX.search(text))
-    for line in _LINE.finditer(text) if has_box else ():
+    ticked = Said.YES
+    for line in _LINE.finditer(text) if _ANY_BOX.search(text) else ():
         boxes = [box for box in _BOXES.finditer(text, *line.span()) if _is_box(box, is_filled_in)]
+        heading = text[line.start() : boxes[0].start() if boxes else line.end()].strip()
+        if heading.endswith(":"):  # a tick under "I have never had:" asserts nothing
+            ticked = Said.UNSURE if _DENIAL.search(heading) else Said.YES
         if not boxes:
             continue
         gaps = [line.start(), *(edge for box in boxes for edge in box.span()), line.end()]
         labels = list(zip(gaps[::2], gaps[1::2], strict=True))
         boxes_follow = _LETTER.search(text, *labels[0]) and not _LETTER.search(text, *labels[-1])
+        is_mid_sentence = heading[-1:].isalpha() and not boxes_follow
+        if is_mid_sentence and all(box[0].isascii() for box in boxes):
+            continue  # brackets in prose
         for box, (start, end) in zip(boxes, labels if boxes_follow else labels[1:], strict=False):
-            said, mark = Said.YES if box["ticked"] else Said.NOTHING, box.span()
+            said, mark = ticked if box["ticked"] else Said.NOTHING, box.span()
             if not boxes_follow and (stop := _ENDS_LABEL.search(text, start, end)):
                 end = stop.start()
             yield Answer(start, end, said, mark, mark)

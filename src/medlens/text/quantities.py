@@ -1,6 +1,7 @@
 """A number with all that belongs to it: its point, sign, comparator, range and unit."""
 
 import re
+from functools import cache
 
 from medlens.text.typography import PADDING
 
@@ -22,9 +23,9 @@ _BETWEEN = rf"{_GAP}(?:[-‐–—~×x*±]|\+/-|to\ |or\ |out\ of\ |over\ ){_GAP
 _FLAGS = re.IGNORECASE | re.VERBOSE
 
 # From its first digit, and not from one inside a name such as B12.
-_REST = re.compile(rf"{_NUMBER}(?:{_UNIT}?{_BETWEEN}{_NUMBER}){{0,4}}{_UNIT}?", _FLAGS)
+_REST = rf"{_NUMBER}(?:{_UNIT}?{_BETWEEN}{_NUMBER}){{0,4}}{_UNIT}?"
 _FIRST_DIGIT = re.compile(rf"[0-9{_FRACTION}](?<![^\W_qQxX].)(?<!\w\w.)")
-_AND_UPPER_END = re.compile(rf"\ and\ [-−]?\.?{_NUMBER}{_UNIT}?", _FLAGS)
+_AND_UPPER_END = rf"\ and\ [-−]?\.?{_NUMBER}{_UNIT}?"
 _DOSE = re.compile(rf"\d+{_GAP}(?:mc?g|ml)\b", _FLAGS)
 _LEADING = re.compile(
     rf"""(?:(?:(?:{PADDING}*+[<>≤≥≦≧⩽⩾~≈±]/?=?|=[<>]|\+/-
@@ -42,12 +43,21 @@ def quantities(text: str) -> list[tuple[int, int]]:
     found, end = [], 0
     while digit := _FIRST_DIGIT.search(text, end):
         first, done = digit.start(), end
-        start, end = first, _REST.match(text, first).end()  # type: ignore[union-attr]
+        start, end = (
+            first,
+            rest.end() if (rest := _compiled(_REST).match(text, first)) else first + 1,
+        )
         if _CAN_LEAD.search(text, max(0, first - 6), first):
             start = _LEADING.search(text, max(done, first - _LONGEST_LEADING), first).start()  # type: ignore[union-attr]
             if start == first > done and text[first - 1] == "." and _DOSE.match(text, first):
                 start -= 1  # "Xanax.5 mg"
             elif text[start : start + 7].lower() == "between":
-                end = upper.end() if (upper := _AND_UPPER_END.match(text, end)) else end
+                end = upper.end() if (upper := _compiled(_AND_UPPER_END).match(text, end)) else end
         found.append((start, end))
     return found
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """On first use: these are large enough to slow the start-up."""
+    return re.compile(pattern, _FLAGS)
