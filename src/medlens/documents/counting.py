@@ -27,6 +27,6 @@ def numeral(number: int, style: str) -> str:
 def whole_number(written: str | None, default: int, least: int = 0, most: int = 10**6) -> int:
     """An attribute's number, kept within bounds."""
     try:
-        return min(max(int(written or ""), least), most)
+        return min(max(int((written or "").removesuffix(".0")), least), most)
     except ValueError:
         return default

@@ -116,8 +116,10 @@ def _segments(message: bytes, charset: str | None) -> list[_Segment]:
     charset = _CHARSETS.get(declared, charset)
     lines: list[list[str]] = []
     for line in decode(message, charset).strip("\x0b\x1c\n").split("\n"):
-        if _SEGMENT.match(line) and line[3:4] in (signs[0], ""):
-            lines.append([line])
+        if _SEGMENT.match(segment := line.lstrip()) and segment[3:4] == signs[0]:
+            lines.append([segment])
+        elif f"OBX{signs[0]}" in line:
+            raise MedlensError("is damaged: an observation does not start its line", "damaged")
         elif line.strip("\x1c"):  # a line break within a text
             lines[-1].append(line)
     return [_Segment("\n".join(parts), signs.ljust(5, "&"), charset) for parts in lines]

@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from email.message import EmailMessage
@@ -18,7 +19,9 @@ _LARGEST_LOGO = 30_000  # bytes
 
 
 def read(source: Source) -> Items:
-    message = email.message_from_bytes(source.whole(), policy=email.policy.default)
+    # Quoted-printable allows spaces after the "=" that joins two lines, and Python does not.
+    data = re.sub(rb"(?<==)[ \t]+\n", b"\n", re.sub(rb"\r\n?", b"\n", source.whole()))
+    message = email.message_from_bytes(data, policy=email.policy.default)
     source = replace(source, unpacked=source.unpacked or Unpacked())
     body = joined(_Mail(source).parts(message, 0))
     title = " ".join(message.get("Subject", "").split()) or None

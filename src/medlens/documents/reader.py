@@ -48,7 +48,7 @@ _SUFFIXES = {
 _HL7 = re.compile(r"\s*(MSH|FHS|BHS)[^\w\s]{4,6}")
 _MAIL_HEADER = r"[\w-]+:.*\n(?:[ \t].*\n)*"
 _OPENINGS = {
-    rf"(?i)(?:{_MAIL_HEADER})*?(?:MIME-Version|Message-ID|Return-Path):": "mail",
+    rf"(?i)(?:{_MAIL_HEADER})*?(?:MIME-Version|Return-Path):": "mail",
     r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "objects",
     r"(?i)\s*<(\?xml|!doctype|!--|(html|head|body|div|p|(\w+:)?ClinicalDocument)[\s>])": "markup",
 }
