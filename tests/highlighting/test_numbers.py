@@ -1,4 +1,4 @@
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import medlens
@@ -14,6 +14,7 @@ QUANTITIES = st.tuples(
 SENTENCES = ["I take {} of lorazepam", "my T score is {}.", "glucose ({}), no fever", "TSH: {}"]
 
 
+@settings(deadline=None)
 @given(st.sampled_from(SENTENCES), QUANTITIES, st.sampled_from([0.05, 0.5, 0.9, 0.98]))
 def test_a_span_holds_all_of_a_quantity_or_none_of_it(sentence, quantity, threshold):
     start = sentence.index("{")

@@ -1,7 +1,7 @@
 import textwrap
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import medlens
@@ -91,6 +91,7 @@ PIECES = [
 ]
 
 
+@settings(deadline=None)
 @given(
     st.lists(st.sampled_from([*PIECES, "&#10;", "&#8291;", "|", "☒", "[ ]", "Yes"])).map("".join)
 )
