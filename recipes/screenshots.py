@@ -15,8 +15,9 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
 def take(page: Page, url: str) -> None:
     page.goto(url)
-    expect(page.locator("#findings button").first).to_be_visible()
-    expect(page.get_by_text("Incomplete")).to_have_count(0)
+    page.get_by_role("button", name="Made-up example 4").click()
+    expect(page.locator("#tally")).not_to_contain_text("not analysed", timeout=60_000)
+    page.mouse.move(0, 0)
     page.screenshot(path=IMAGES / "doctor.png")
 
     page.goto(url + "reader")

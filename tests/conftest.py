@@ -64,26 +64,35 @@ def server(tmp_path_factory):
     running.stop()
 
 
-def find_chromium():
-    """The one on PATH, installed with apt if there is none."""
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not any(map(shutil.which, names)) and shutil.which("apt-get"):
-        apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "-n", "apt-get"]
-        subprocess.run([*apt, "update", "-qq"], check=False)
-        subprocess.run([*apt, "install", "-y", "-qq", "chromium"], check=False)
-    found = next(filter(None, map(shutil.which, names)), None)
-    assert found, "the browser tests need chromium or google-chrome on PATH"
-    return Path(found)
+@pytest.fixture(scope="session")
+def find_program():
+    """Finds a program by one of its names. If there is none, apt installs the first."""
+
+    def find(*names):
+        path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
+        return next(filter(None, (shutil.which(name, path=path) for name in names)), None)
+
+    def find_or_install(*names):
+        if not find(*names) and shutil.which("apt-get"):
+            apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "-n", "apt-get"]
+            subprocess.run([*apt, "update", "-qq"], check=False)
+            install = ["install", "-y", "-qq", "--no-install-recommends", names[0]]
+            subprocess.run([*apt, *install], check=False)
+        assert find(*names), f"this test needs {' or '.join(names)} on PATH"
+        return Path(find(*names))
+
+    return find_or_install
 
 
 # Not for the session: Playwright's event loop would be in the way of other tests' own.
 @pytest.fixture(scope="module")
-def browser():
+def browser(find_program):
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=20_000)
+    program = find_program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=find_chromium())
+        chromium = playwright.chromium.launch(executable_path=program)
         yield chromium
         chromium.close()
 

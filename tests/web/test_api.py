@@ -251,3 +251,10 @@ def test_a_conversation_as_fhir(post):
     assert post("conversation/fhir", messages=CHAT, view=True, offsets="utf16") == expected
     assert "Condition" in [entry["resource"]["resourceType"] for entry in expected["entry"]]
     post("conversation/fhir", 422)
+
+
+def test_turns_splits_a_transcript_and_leaves_other_text_whole(post):
+    turns = [{"role": "doctor", "text": "Any fever?"}, {"role": "patient", "text": "no"}]
+    assert post("turns", text="Doctor: Any fever?\nPatient: no") == {"messages": turns}
+    form = "Allergies: none\nMedicines: ramipril"
+    assert post("turns", text=form) == {"messages": [{"role": "patient", "text": form}]}

@@ -12,8 +12,8 @@ REFILL = "Can I have a refill of my ramipril please?"
 GLANCES = "conversation/many"
 LAPTOP, PHONE = {"width": 1366, "height": 650}, {"width": 360, "height": 640}
 INBOX = (
-    f"id,message\nA1,I have a cough.\nA2,{REFILL}\nA3,{URGENT}\n"
-    "A4,Minulla on ollut kova päänsärky ja kuumetta eilisestä asti.\nA5,I have a rash.\n"
+    f"id,message\nA1,I have eczema.\nA2,{REFILL}\nA3,{URGENT}\n"
+    "A4,Minulla on ollut kova päänsärky ja kuumetta eilisestä asti.\nA5,I have acne.\n"
 )
 
 
@@ -109,13 +109,13 @@ def test_an_alert_stands_first_and_is_marked_whatever_is_turned_off(chat):
 
 
 def test_facts_are_filled_and_details_are_quiet(chat):
-    say(chat, "I have had a cough for 3 days. I take ramipril 5 mg.")
+    say(chat, "I have had eczema for 3 months. I take ramipril 5 mg.")
     clear = "rgba(0, 0, 0, 0)"
-    for words in ("cough", "ramipril"):
+    for words in ("eczema", "ramipril"):
         expect(chat.locator("#messages mark", has_text=words)).not_to_have_css(
             "background-color", clear
         )
-    for words in ("3 days", "5 mg"):
+    for words in ("3 months", "5 mg"):
         expect(chat.locator("#messages mark", has_text=words)).to_have_css(
             "background-color", clear
         )
@@ -178,7 +178,7 @@ def test_a_file_becomes_an_inbox_that_no_filter_strips_of_alerts(chat):
     drop(chat, "messages.csv", INBOX)
     expect(names).to_have_text(["A1", "A2", "A3", "A4", "A5"], timeout=60_000)
     settled(chat)
-    expect(row(chat, "A1").locator(".line")).to_have_text("cough")
+    expect(row(chat, "A1").locator(".line")).to_have_text("eczema")
     expect(row(chat, "A2").locator(".badge")).to_contain_text(["prescription"])
     expect(row(chat, "A4")).to_contain_text("Not checked")
     row(chat).press("ArrowDown")
@@ -241,18 +241,18 @@ def test_a_message_is_corrected_or_removed_in_place(chat):
     chat.on("dialog", lambda question: question.accept())
     say(chat, "I have a rash", "Doctor")
     expect(chat.locator("#composer").get_by_role("radio", name="Patient")).to_be_checked()
-    say(chat, "I have a cough")
+    say(chat, "I have acne.")
     settled(chat).get_by_role("button", name="Edit message 1").click()
-    chat.get_by_label("Corrected text").fill("I have a headache")
+    chat.get_by_label("Corrected text").fill("I have eczema.")
     chat.locator("#messages").get_by_role("radio", name="Patient").check()
     row(chat, "Made-up example 1").click()
     row(chat, "Conversation 1").click()
     chat.get_by_role("button", name="Save").click()
-    expect(marks(chat)).to_have_text(["headache", "cough"])
+    expect(marks(chat)).to_have_text(["eczema", "acne"])
     chat.get_by_role("button", name="Edit message 1").click()
     chat.get_by_role("button", name="Remove").click()
-    expect(chat.locator("#findings b")).to_have_text(["cough"])
-    expect(marks(chat)).to_have_text(["cough"])
+    expect(chat.locator("#findings b")).to_have_text(["acne"])
+    expect(marks(chat)).to_have_text(["acne"])
 
 
 def test_nothing_typed_is_lost_without_a_warning_or_stored(chat):
@@ -277,11 +277,11 @@ def test_nothing_typed_is_lost_without_a_warning_or_stored(chat):
 
 
 def test_the_emphasised_words_alone_are_true(chat):
-    say(chat, "Doctor: Any back pain?\nPatient: no\nPatient: no rash. I take ramipril")
+    say(chat, "Patient: no rash. I take ramipril\nDoctor: Any back pain?\nPatient: no")
     settled(chat).get_by_label("Skim").check()
     assert emphasised(chat) == [
-        *("back pain: denied", "no: to back pain"),
         *("no", "rash: denied", "ramipril"),
+        *("back pain: denied", "no: to back pain"),
     ]
     chat.get_by_text("Marks", exact=True).click()
     chat.get_by_label("Problem", exact=True).uncheck()

@@ -20,6 +20,7 @@ CUE = 0.15
 
 CUE_REACH = 30  # tokens
 _LATER_WEIGHT = 1.5  # a later mention has seen more of how things ended
+_NO_KNOWN_ALLERGIES = ("nka", "nkda", "nkfa", "nkma")
 _NO_FACT = ("skip", "void")
 DOUBTFUL = "doubtful"  # the model could not tell the state; "unsure" is the patient's own doubt
 
@@ -117,6 +118,8 @@ def _decided(
             state, cue = DOUBTFUL, None
     elif state in ("current", "past") and chance < SURE:
         state = DOUBTFUL
+    if not is_asked and stated[-1].place.text.lower() in _NO_KNOWN_ALLERGIES:
+        state, cue = "denied", stated[-1].place
     if 1 - SURELY_WHOSE < other < SURELY_WHOSE:
         state, cue = DOUBTFUL, None
     if state == DOUBTFUL and is_asked:

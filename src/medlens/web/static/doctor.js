@@ -96,8 +96,8 @@ function startExamples() {
 function arrived(chats) {
   inbox.add(chats);
   // The doctor may have gone on working while the file was read, or turned the screen round.
-  const isBusy = asPatient() || document.activeElement.matches("#case :is(textarea, input)");
-  if (isBusy) analyser.run();
+  const isTyping = document.activeElement.matches("#case :is(textarea, #title)") && document.activeElement.value;
+  if (isTyping || asPatient()) analyser.run();
   else open(chats[0], { staysInList: chats.length > 1 });
   // Made-up patients must not be mixed with real ones.
   const isSpare = (chat) => chat.isExample && !chat.hasWork && chat !== inbox.current;

@@ -169,7 +169,7 @@ class MedlensText extends HTMLElement {
 
   #followChildren() {
     const text = childText(this);
-    if (!this.#ready || text === this.#childText) return;
+    if (!this.#ready || text.trim() === this.#childText.trim()) return;
     this.text = this.#childText = text;
   }
 
