@@ -13,6 +13,7 @@ from medlens.explaining.matcher import Matcher
 from medlens.explaining.meaning import LEAST_DIFFICULTY, Level
 from medlens.explaining.statements import Statements
 from medlens.papers.lay_words.candidates import Page, Shortlist, Suggester
+from medlens.text import marks
 from medlens.text.batches import each_text
 from medlens.text.entries import Entry
 from medlens.text.folders import StrPath
@@ -20,6 +21,7 @@ from medlens.text.language import ENGLISH, detect
 from medlens.text.results import Explanation, Term
 from medlens.text.tokens import tokenize
 
+_LONGEST_ABBREVIATION = 4
 _SAMPLE = 60  # tokens
 _statements = cache(Statements)
 
@@ -127,6 +129,8 @@ class Explainer:
                 return Explanation(text, language, (), supported=False)
         terms = Matcher(self.lexicon(language), text, tokens).terms(least_difficulty)
         terms, readings, directions = _statements(languages()[language]).read(text, tokens, terms)
+        if marks.DOUBTFUL in text:
+            terms = [term for term in terms if not _may_be_misread(text, term)]
         return Explanation(
             text, language, tuple(terms), readings=tuple(readings), directions=tuple(directions)
         )
@@ -152,6 +156,12 @@ class Explainer:
                 if count > most:
                     detected, most = code, count
         return detected
+
+
+def _may_be_misread(text: str, term: Term) -> bool:
+    """A doubtful number or abbreviation is never restated: one wrong sign makes it another."""
+    is_exact = len(term.text) <= _LONGEST_ABBREVIATION or any(map(str.isdigit, term.text))
+    return is_exact and marks.is_unsure(text, term.start, term.end)
 
 
 def _least_difficulty(level: Level | str) -> float:

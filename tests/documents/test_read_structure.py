@@ -5,6 +5,7 @@ import pickle
 import pytest
 from made_files import b64, cda, one, paragraph, run, section, word, word_parts, zipped
 
+import medlens
 from medlens.text import marks
 
 
@@ -175,3 +176,8 @@ def test_a_doubtful_number_is_unsure():
     text = "Take 12.5[?] mg or 5 mg"
     assert marks.is_unsure(text, 5, 7) and marks.is_unsure(text, 0, 15)
     assert not marks.is_unsure(text, 19, 23)
+
+
+def test_a_doubtful_number_is_not_restated_in_a_meaning():
+    terms = medlens.explain("Review in 2/52[?], or in 3/12. Take it q6h[?].").terms
+    assert [term.text for term in terms] == ["3/12"]

@@ -24,7 +24,7 @@ from medlens.text.structure import Page
 # How likely another reading must be for a word to be doubtful.
 _DOUBT_OF_NUMBER, _DOUBT_OF_WORD = 0.12, 0.3
 _UNIT = re.compile(r"(?i)\W*[mµμnk]?c?[gl]\W*")
-_MIXED_UP = re.compile(r"\d[OoIl]+\d|\d[Oo]+(mg|g)?$|^[OoIl][.,]\d|^[Il]\d|10\d\d?/|^meg\W?$")
+_MIXED_UP = re.compile(r"\d[OoeIl]+\d|\d[Ooe]+(mg|g)?$|^[OoIl][.,]\d|^[Il]\d|10\d\d?/|^meg\W?$")
 _TRIED_LINES = 4  # that are read both ways up
 _PAPER = 200  # the darkest grey of a blank page
 _MOST_LINES = 1500
