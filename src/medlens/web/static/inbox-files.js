@@ -29,7 +29,7 @@ export function acceptFiles({ arrived, isOpen }) {
       const again = (column) => read(file, column, report);
       const cause = `${file.name} was not read. ${explainFailure(failure, strings.en)} `;
       const retry = h("button", { class: "link", onclick: () => again(column) }, "Try again");
-      const said = failure.message.includes("--column")
+      const said = failure.code === "no-column"
         ? [cause.replace("with --column", "below"), columnForm(again)]
         : [cause, ![400, 413].includes(failure.status) && [retry, " "]];
       fill(report, h("div", { class: "notice error" }, said, dismiss));
