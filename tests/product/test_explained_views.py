@@ -65,7 +65,7 @@ def test_tables_lists_and_headings_are_kept():
     tree = page(document)
     assert tree.xpath("string(//h2)") == "Plan" and "for edema" in tree.xpath("string(//li//li)")
     assert tree.xpath("string(//td[@rowspan=2])") == "Stopped"
-    assert "blood thinner" in tree.xpath("string(//tr[2]/td[@class='meanings'])")
+    assert "blood thinner" in tree.xpath("string(//tr[4]/td[@colspan=3])")  # below the span
 
 
 def test_a_pasted_table_gets_its_columns():

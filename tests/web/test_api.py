@@ -1,9 +1,12 @@
+import io
 import json
 import shutil
+from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
+from PIL import Image
 from web_samples import NOTE, pdf_of
 
 import medlens
@@ -258,3 +261,11 @@ def test_turns_splits_a_transcript_and_leaves_other_text_whole(post):
     assert post("turns", text="Doctor: Any fever?\nPatient: no") == {"messages": turns}
     form = "Allergies: none\nMedicines: ramipril"
     assert post("turns", text=form) == {"messages": [{"role": "patient", "text": form}]}
+
+
+def test_pages_are_drawn_and_a_missing_one_is_refused_with_its_code(upload):
+    pdf = pdf_of(NOTE, NOTE, NOTE)
+    pictures = upload("pages", pdf, first=1, count=2, width=306).json()["pictures"]
+    assert [Image.open(io.BytesIO(b64decode(each))).width for each in pictures] == [306, 306]
+    assert upload("pages", pdf, first=3).json()["code"] == "unsupported"
+    assert upload("pages", pdf, count=11).status_code == 422

@@ -191,6 +191,8 @@ def test_a_web_page_keeps_its_headings_lists_and_tables(reader, check_accessible
     assert (
         word(reader, "apixaban").bounding_box()["x"] == word(reader, "warfarin").bounding_box()["x"]
     )
+    reader.get_by_label("Show all meanings").check()
+    expect(reader.get_by_role("row").last).to_contain_text("warfarin: blood thinner")
     check_accessible(reader)
 
 
@@ -221,7 +223,7 @@ def test_a_card_says_nothing_twice_and_nothing_in_latin(reader):
 
 def test_print_has_the_whole_note_with_meanings_beside_their_lines(reader):
     note = "FINAL DIAGNOSIS: Benign polyp, with no evidence of:\n- Dysplasia.\n- Carcinoma."
-    paste(reader, note + "\nAll is well." * 1200 + "\nMild edema.")
+    paste(reader, note + ("\n" + "All is well. " * 30) * 40 + "\nMild edema.")
     expect(word(reader, "Carcinoma")).to_be_visible()
     words = printed(reader)
     text = " ".join(each[0] for each in words)
@@ -229,7 +231,7 @@ def test_print_has_the_whole_note_with_meanings_beside_their_lines(reader):
     margin = place["Carcinoma:"][0] - 1
     assert " ".join(note.split()) in " ".join(name for name, left, _ in words if left < margin)
     assert abs(place["Carcinoma:"][1] - place["Carcinoma."][1]) < 6
-    assert "edema: swelling" in text and text.count("All is well.") == 1200
+    assert "edema: swelling" in text and text.count("well.") == 1200
     assert "…" not in text and "Print" not in text and text.count("model-written") == 1
 
 

@@ -30,7 +30,7 @@ def _lines(note: Explanation, block: Block) -> str:
     tag = f"h{min(block.level + 1, 6)}" if block.kind == "heading" else "p"
     lines = "".join(
         f'<div class="line"><{tag} dir="auto">{_text(note, line.start, line.end)}</{tag}>'
-        f"{_meanings(line, 'div') if line.meanings else ''}</div>"
+        f"{_meanings(line) if line.meanings else ''}</div>"
         for line in block.lines
     )
     if block.kind != "columns":
@@ -40,7 +40,7 @@ def _lines(note: Explanation, block: Block) -> str:
 
 
 def _table(note: Explanation, block: Block) -> str:
-    rows, has_meanings = [], any(line.meanings for line in block.lines)
+    rows, columns = [], max(cell.column + cell.columns for cell in block.cells)
     for line, cells in block.rows():
         rows.append("<tr>")
         for cell in cells:
@@ -48,7 +48,9 @@ def _table(note: Explanation, block: Block) -> str:
             spans = f' rowspan="{cell.rows}"' * (cell.rows > 1)
             spans += f' colspan="{cell.columns}"' * (cell.columns > 1)
             rows.append(f"<{tag}{spans}>{_text(note, cell.start, cell.end)}</{tag}>")
-        rows.append(f"{_meanings(line, 'td') if has_meanings else ''}</tr>")
+        rows.append("</tr>")
+        if line.meanings:
+            rows.append(f'<tr class="under"><td colspan="{columns}">{_meanings(line)}</td></tr>')
     return f'<div class="table"><table>{"".join(rows)}</table></div>'
 
 
@@ -59,11 +61,11 @@ def _text(note: Explanation, start: int, end: int) -> str:
     )
 
 
-def _meanings(line: Line, tag: str) -> str:
+def _meanings(line: Line) -> str:
     each = "".join(
         f"<div><b>{escape(name)}</b>: {escape(plain)}</div>"
         if name
         else f"<div>{escape(plain)}</div>"
         for _, name, plain in line.meanings
     )
-    return f'<{tag} class="meanings">{each}</{tag}>'
+    return f'<div class="meanings">{each}</div>'

@@ -54,10 +54,19 @@ class Block:
         return self.lines[-1].end
 
     def rows(self) -> list[tuple[Line, list[Cell]]]:
+        """Each line with its cells. Meanings wait until no cell spans on into the next row."""
         rows: list[list[Cell]] = [[] for _ in self.lines]
         for cell in self.cells:
             rows[bisect_right(self.lines, cell.start, key=_start) - 1].append(cell)
-        return list(zip(self.lines, rows, strict=True))
+        waiting: list[Meaning] = []
+        lines, spanned = [], 0
+        for line, cells in zip(self.lines, rows, strict=True):
+            waiting += line.meanings
+            spanned = max([spanned - 1, *(cell.rows - 1 for cell in cells)])
+            is_free = spanned <= 0 or line is self.lines[-1]
+            lines.append(Line(line.start, line.end, waiting if is_free else []))
+            waiting = [] if is_free else waiting
+        return list(zip(lines, rows, strict=True))
 
 
 def lay_out(note: Explanation, structure: Structure, *, cut: bool = True) -> list[Block]:
@@ -187,7 +196,8 @@ def _add_meanings(note: Explanation, lines: list[Line], sections: list[int]) -> 
     for reading in note.readings:
         line, name = line_of(reading), wording.one_line(reading.test)
         if reading.plain:
-            is_glossed = (line.start, reading.test.lower()) in glossed
+            words = (reading.test, *reading.test.split())
+            is_glossed = any((line.start, each.lower()) in glossed for each in words)
             if reading.measures and not is_glossed and is_new(reading, name, reading.measures):
                 name += f" ({reading.measures})"
             line.meanings.append(Meaning("reading", name, reading.plain))

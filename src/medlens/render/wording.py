@@ -111,7 +111,7 @@ def gloss(term: Term, say: dict[str, str]) -> str:
 
 def card(term: Term, say: dict[str, str]) -> dict[str, Any]:
     """All that is said of a term when it is opened, with nothing said twice."""
-    said = [term.text, *(each.text for each in (*term.suggestions[:1], *term.senses))]
+    said = [term.text, *(it.text for it in term.suggestions[:1]), *(it.text for it in term.senses)]
 
     def if_new(words: str | None) -> str | None:
         if not words or _LATIN.search(words):

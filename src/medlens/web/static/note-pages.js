@@ -25,9 +25,10 @@ export class NotePages {
   constructor(note, file, endpoint, say) {
     [this.#note, this.#file, this.#endpoint, this.#say] = [note, file, endpoint, say];
     this.#pages = note.result.view.pages;
-    this.#sheets = this.#pages.map(({ width, height }, index) => {
+    this.#sheets = this.#pages.map(({ width, height, from_picture }, index) => {
       const [picture, words] = ["picture", "words"].map((name) => h("div", { class: name }));
       const sheet = h("div", { class: "sheet", "data-index": index }, picture, words);
+      sheet.classList.toggle("photographed", from_picture);
       sheet.style.aspectRatio = `${width} / ${height}`;
       const number = h("p", { class: "page-number" }, this.#name(index));
       this.element.append(h("div", { class: "sheet-frame" }, sheet), this.#pages.length > 1 ? number : "");

@@ -73,7 +73,7 @@ export class NoteText {
     const tag = kind === "heading" ? "h2" : "span";
     const said = h(tag, { class: "said" }, this.#words(line), ends && "\n");
     if (kind === "heading") said.dataset.level = level;
-    return h("div", { class: "line" }, said, line.meanings.length > 0 && meanings("div", line));
+    return h("div", { class: "line" }, said, line.meanings.length > 0 && meanings(line));
   }
 
   #table(lines) {
@@ -81,7 +81,11 @@ export class NoteText {
       const spans = { rowspan: each.rows > 1 && each.rows, colspan: each.columns > 1 && each.columns };
       return h(each.header && each.end > each.start ? "th" : "td", spans, this.#words(each));
     };
-    const row = (line) => h("tr", {}, line.cells.map(cell), meanings("td", line));
+    const colspan = lines[0].cells.reduce((sum, each) => sum + each.columns, 0);
+    const row = (line) => [
+      h("tr", {}, line.cells.map(cell)),
+      line.meanings.length > 0 && h("tr", { class: "under" }, h("td", { colspan }, meanings(line))),
+    ];
     return h("table", {}, h("tbody", {}, lines.map(row)));
   }
 
@@ -94,8 +98,8 @@ export class NoteText {
   }
 }
 
-function meanings(tag, line) {
+function meanings(line) {
   const meaning = ({ kind, name, plain }) =>
     h("div", { class: `of-${kind}` }, name && [h("b", {}, name), ": "], plain);
-  return h(tag, { class: "meanings" }, line.meanings.map(meaning));
+  return h("div", { class: "meanings" }, line.meanings.map(meaning));
 }

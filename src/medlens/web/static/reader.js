@@ -142,6 +142,7 @@ function showNote() {
 
 function followView() {
   const asPages = !byId("view").hidden && byId("view").elements.pages.checked;
+  byId("meanings").checked &&= !asPages;
   note.toggleAttribute("pages", asPages);
   note.toggleAttribute("meanings", byId("meanings").checked);
   note.toggleAttribute("enlarged", byId("enlarge").checked);
@@ -191,10 +192,7 @@ for (const [button, input] of [["choose", "file"], ["photograph", "camera"]]) {
 on("another", "click", ({ detail }) => detail < 2 && history.back());
 on("resume", "click", resume);
 on("cancel", "click", giveUp);
-on("view", "change", () => {
-  byId("meanings").checked &&= !byId("view").elements.pages.checked;
-  followView();
-});
+on("view", "change", followView);
 on("meanings", "change", ({ target }) => {
   if (target.checked) byId("view").elements.text.checked = true; // a page has no room for them
   followView();
