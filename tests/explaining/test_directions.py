@@ -80,6 +80,8 @@ def test_a_doubtful_instruction_gets_no_sentence(text):
         "Lisinopril 10 mg daily. This was stopped last week.",
         "Metformin 500 mg BID (discontinued)",
         "Discontinued medications:\n1. Lasix 40 mg daily",
+        "Medications: Stop taking the following:\n1. Aspirin 81 mg daily.\n2. Naproxen 500 mg bid.",
+        "Stopped: these medications:\n1. Aspirin 81 mg daily.",
         "ALLERGIES:\nCodeine 30 mg qid",
         "Allergies: paracetamol\n\nMedications:\nacetaminophen 500 mg qid",
         "She was given morphine 4 mg PO q4h.",

@@ -16,6 +16,8 @@ _HEADING = re.compile(
 _LONGEST = 60  # characters
 _COLON_ENDS_LINE = re.compile(r":[ \r]*\n")
 _LAST_WORDS = re.compile(r"\b([^.:]+):$")
+# "Medications: Stop taking the following:". It may close a section, but never opens one.
+_AFTER_LABEL = re.compile(r":[ \t]*+([^\W\d][^\n:|\t]{1,63}+):(?=[ \r]*\n)")
 
 
 class Sections:
@@ -28,14 +30,14 @@ class Sections:
             if colon.start() - text.rfind("\n", 0, colon.start()) > _LONGEST
         )
         headings = [*_HEADING.finditer(text), *filter(None, ends_of_lines)]
-        for heading in sorted(headings, key=re.Match.start):
+        for heading in sorted([*headings, *_AFTER_LABEL.finditer(text)], key=re.Match.start):
             words = heading[1]
             kind = kind_of(words)
             if kind is None:
                 continue
             # A sentence that happens to say "plan" opens nothing, though it may close.
             is_sentence = not heading[0].endswith(":") and len(words.split()) > 5
-            if is_sentence and kind not in ("allergy", "ended"):
+            if (is_sentence or heading.re is _AFTER_LABEL) and kind not in ("allergy", "ended"):
                 continue
             if kind == "allergy" and grammar["no_allergies"].search(
                 text, heading.start(), heading.end() + 20
