@@ -1,6 +1,7 @@
 """The medicines that a language knows by name."""
 
 import re
+from functools import cached_property
 
 from medlens.explaining.glossary import lines_of
 from medlens.explaining.grammar import Grammar
@@ -14,7 +15,9 @@ class Medicines:
     """A medicine is known by the first name of its glossary line, which its brands share."""
 
     def __init__(self, language: Language, grammar: Grammar) -> None:
-        lines = [line.text.partition("|")[0] for line in lines_of(language.folder / "drugs.txt")]
+        entries = [line.text.partition("|") for line in lines_of(language.folder / "drugs.txt")]
+        lines = [names for names, _, _ in entries]
+        self._grammar, self._entries = grammar, entries
         self._language = language
         self._names: dict[str, str] = {}
         self._openings: set[str] = set()
@@ -48,6 +51,21 @@ class Medicines:
             if key in self._names:
                 found = place, self._names[key]
         return found
+
+    def is_never_for_the_eye(self, medicine: str) -> bool:
+        """False for a medicine that is not listed, since nothing is known of it."""
+        return medicine in self._listed and not self._grammar["for_the_eye"].search(
+            self._listed[medicine]
+        )
+
+    @cached_property
+    def _listed(self) -> dict[str, str]:
+        """Each medicine's names and what it is for."""
+        entries = {
+            names.partition(";")[0].strip().lower(): "".join([names, *rest])
+            for names, *rest in self._entries
+        }
+        return dict.fromkeys(self._names.values(), "") | entries
 
     def called(self, word: str) -> str | None:
         key = self.opening(word)

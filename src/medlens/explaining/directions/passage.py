@@ -187,7 +187,7 @@ class Passage:
         while first and pieces[first - 1].kind in _IN_A_REMARK:
             first -= 1
         unread = [piece for piece in pieces[first:last] if piece.kind == UNREAD]
-        if first < 2 or not unread or pieces[first - 1].kind not in SEPARATORS:
+        if not first or not unread or pieces[first - 1].kind not in SEPARATORS:
             return pieces
         start, end = pieces[first].start, pieces[last - 1].end
         written = " ".join(self._text[start:end].split())

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -24,6 +25,9 @@ _WORD = re.compile(
 )
 _A_MEDICINE = "@"  # stands for its name, so that no pattern can take it for another word
 _SHORTEST_STEM = 3  # letters: "mon" of (?:mon|tues)day
+_MOST_GLUED = 5  # words
+_LONGEST_STEM = 20
+_ANY_WORD = ""
 _OPENS_FREELY = re.compile(r"(?:^|[|(]|\?:)(?:\\w|\[a-z)")  # with any letters, as \w*voide does
 
 
@@ -37,23 +41,37 @@ class Piece(NamedTuple):
 
 class Rule:
     def __init__(self, kind: str, source: str, wording: str) -> None:
-        self.kind, self.wording, self._source = kind, wording, source
-        self._opening = _opening(source)
-        self._letters = frozenset(re.findall(r"(?<!\\)[^\W\d]+", self._opening))
-        self._opens_freely = bool(_OPENS_FREELY.search(self._opening))
+        self.kind, self.wording, self.source = kind, wording, source
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        return re.compile(f"(?:{self._source})(?= )")
+        return re.compile(f"(?:{self.source})(?= )")
 
-    def may_open_with(self, word: str) -> bool:
-        """False for most rules, since their first word is nowhere spelt as this one starts."""
-        if not word.isalpha():
-            return word[0] in self._opening or (word[0].isdigit() and r"\d" in self._opening)
-        stems = (word[:size] for size in range(_SHORTEST_STEM, len(word)))
-        first_letter = word[:1] if len(word) <= _SHORTEST_STEM else word  # the q of q?ac
-        spelt = (word, f"{word}s", first_letter, *stems)
-        return self._opens_freely or not self._letters.isdisjoint(spelt)
+
+class Rules:
+    """The grammar's rules, indexed by how their first word may be spelt, so that few are tried."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self._rules = [
+            Rule(kind, grammar.expand(pattern), wording)
+            for kind, pattern, wording in grammar.table["pieces"]
+        ]
+        self._by_opening: dict[str, set[int]] = defaultdict(set)
+        for index, rule in enumerate(self._rules):
+            opening = _opening(rule.source)
+            keys = re.findall(r"\\d|(?<!\\)[^\W\d]+|[\W\d]", opening)
+            for key in (*keys, _ANY_WORD) if _OPENS_FREELY.search(opening) else keys:
+                self._by_opening[key].add(index)
+
+    def opened_by(self, word: str) -> list[Rule]:
+        if word.isalpha():
+            stems = (word[:size] for size in range(_SHORTEST_STEM, min(len(word), _LONGEST_STEM)))
+            first_letter = word[:1] if len(word) <= _SHORTEST_STEM else word  # the q of q?ac
+            keys = [word, f"{word}s", first_letter, _ANY_WORD, *stems]
+        else:
+            keys = [word[0], r"\d"] if word[0].isdigit() else [word[0], word.split("'")[0]]
+        found = set().union(*(self._by_opening.get(key, ()) for key in keys))
+        return [self._rules[index] for index in sorted(found)]
 
 
 def _opening(source: str) -> str:
@@ -77,11 +95,16 @@ class Cutter:
             for variant in variants.split()
         }
         self._glued = frozenset(grammar.table["glued"].split())
+        self._is_glued = re.compile(f"(?:{'|'.join(self._glued)}){{2,{_MOST_GLUED}}}").fullmatch
         self._abbreviations = frozenset(grammar.table["abbreviations"].split())
         self.spelt = TokenCache(self._spelt)
         self._openings = TokenCache(medicines.opening)
         self._opened_by = TokenCache(self._rules_opened_by)
         self._in_words = TokenCache(self._worded)
+
+    def variants(self, words: frozenset[str]) -> list[str]:
+        """The other spellings of some words."""
+        return [variant for variant, spelling in self._spellings.items() if spelling in words]
 
     def cut(self, text: str, start: int, end: int) -> list[Piece]:
         forms, starts, ends, medicines = self._words(text, start, end)
@@ -145,8 +168,11 @@ class Cutter:
             form = form.replace(".", "")
         elif form[0] == "." and len(form) > 1:
             form = f"0{form}"  # .5 is too easily read as 5
-        is_whole = form in self._spellings or form in self._glued or form in self._language.everyday
-        parts = [form] if is_whole else self._unglued(form) or [form]
+        if form in self._spellings:
+            return tuple(self._spellings[form].split())
+        if form in self._language.everyday or not self._is_glued(form):
+            return (form,)
+        parts = self._unglued(form) or [form]
         return tuple(" ".join(self._spellings.get(part, part) for part in parts).split())
 
     def _unglued(self, form: str) -> list[str] | None:
@@ -167,9 +193,8 @@ class Cutter:
         return self._grammar.pairs("copying")
 
     @cached_property
-    def _rules(self) -> list[Rule]:
-        expand, rules = self._grammar.expand, self._grammar.table["pieces"]
-        return [Rule(kind, expand(pattern), wording) for kind, pattern, wording in rules]
+    def _rules(self) -> Rules:
+        return Rules(self._grammar)
 
     def _rules_opened_by(self, word: str) -> list[Rule]:
-        return [rule for rule in self._rules if rule.may_open_with(word)]
+        return self._rules.opened_by(word)

@@ -29,9 +29,11 @@ class DirectionReader:
         self._grammar = Grammar(self._language, "directions")
         self._medicines = Medicines(self._language, self._grammar)
         self._cutter = Cutter(self._language, self._grammar, self._medicines)
-        self._composer = Composer(self._grammar)
+        self._composer = Composer(self._grammar, self._medicines)
         self._narrates = frozenset(self._grammar.table["narrating"].split())
         self._prescribes = frozenset(self._grammar.table["prescribing"].split())
+        self._clues = frozenset(self._grammar.table["clues"].split())
+        self._clue_openings = (*self._clues, *self._cutter.variants(self._clues))
         self._heading_kinds = TokenCache(self._heading_kind)
         self._is_plain = TokenCache(self._plain).__getitem__
         self._tells_when = TokenCache(self._when).__getitem__
@@ -39,11 +41,13 @@ class DirectionReader:
 
     def is_clue(self, token: str) -> bool:
         """Whether a token may be in an instruction: a medicine's name, or the unit of a dose."""
+        if token.isalpha() and not token.lower().startswith(self._clue_openings):
+            return bool(self._medicines.called(token))  # the quick way, for nearly every word
         letters = _LETTERS.search(token)
         if not letters:
             return False
         unit = self._cutter.spelt[letters[0]][0]
-        return bool(self._called(letters[0]) or self._grammar["clue"].fullmatch(unit))
+        return bool(self._called(letters[0]) or unit in self._clues)
 
     def read(self, text: str, clues: list[int]) -> list[Direction]:
         """`clues` are the offsets of the tokens for which `is_clue` holds."""
@@ -102,17 +106,18 @@ class DirectionReader:
                 words[0]
             ):
                 return pieces, end, False
-            may_amend = grammar["amends"].search(text, start, stop)
+            may_amend = grammar["amends"].search(text[start:stop])
             if not (may_amend or grammar["goes_on"].match(text, end)):
                 return pieces, end, False
-            more = Passage(grammar, text, self._cutter.cut(text, start, stop), self._is_plain)
+            later = [Piece("stop_mark", end, end, ".", ""), *self._cutter.cut(text, start, stop)]
+            more = Passage(grammar, text, later, self._is_plain)
             if more.names:
                 return pieces, end, False
             if any(piece.kind == UNREAD for piece in more.pieces):
                 is_apart = gap["new_item"] or grammar["is_a_heading"].match(text, start)
                 return pieces, end, bool(may_amend and not is_apart)
             body = [piece for piece in more.pieces if piece.kind != "marker"]
-            pieces, end = [*pieces, Piece("stop_mark", end, end, ".", ""), *body], stop
+            pieces, end = [*pieces, *body], stop
         return pieces, end, True
 
     def _stands_alone(self, text: str, start: int) -> bool:
@@ -138,7 +143,7 @@ class DirectionReader:
         sections = Sections(self._grammar, text, self._heading_kinds.__getitem__)
         by_medicine: dict[str, list[Found]] = defaultdict(list)
         for each in found:
-            if self._may_stand(each, sections.at(each.start)[1]):
+            if self._may_stand(text, each, sections.at(each.start)[1]):
                 by_medicine[each.instruction.medicine].append(each)
         ended = self._ended(text, found, clues, sections, by_medicine)
         standing = set()
@@ -161,9 +166,16 @@ class DirectionReader:
                     standing.add(each.start)
         return standing
 
-    def _may_stand(self, found: Found, section: str) -> bool:
+    def _may_stand(self, text: str, found: Found, section: str) -> bool:
         instruction = found.instruction
         if section == "allergy":
+            return False
+        near = max(0, found.start - 2 * _NEAR), found.start
+        if (
+            instruction.lead == "order"
+            and not found.is_explicit
+            and self._grammar["tells_of_a_stay"].search(text, *near)
+        ):
             return False
         if section == "ended":
             return instruction.lead in STOPS or (found.is_explicit and instruction.lead != "report")

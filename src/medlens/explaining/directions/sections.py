@@ -30,6 +30,7 @@ class Sections:
             if colon.start() - text.rfind("\n", 0, colon.start()) > _LONGEST
         )
         headings = [*_HEADING.finditer(text), *filter(None, ends_of_lines)]
+        opened_at = 0
         for heading in sorted([*headings, *_AFTER_LABEL.finditer(text)], key=re.Match.start):
             words = heading[1]
             kind = kind_of(words)
@@ -43,6 +44,11 @@ class Sections:
                 text, heading.start(), heading.end() + 20
             ):
                 continue
+            if self._kinds[-1] in ("ended", "closed") and kind in ("open", "if_needed"):
+                is_first_under_it = heading.start() - opened_at <= 1
+                if is_first_under_it or grammar["sub_heading"].match(words):
+                    continue
+            opened_at = heading.end()
             self._starts.append(heading.start())
             self._kinds.append(kind)
 

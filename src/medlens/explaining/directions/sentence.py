@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from medlens.explaining.directions.contradictions import are_times_at_odds, is_sum_wrong
+from medlens.explaining.directions.medicines import Medicines
 from medlens.explaining.directions.pieces import SEPARATORS, Piece
 from medlens.explaining.grammar import Grammar
 
@@ -49,14 +51,17 @@ class Instruction:
 
 
 class Composer:
-    def __init__(self, grammar: Grammar) -> None:
-        self._grammar = grammar
+    def __init__(self, grammar: Grammar, medicines: Medicines) -> None:
+        self._grammar, self._medicines = grammar, medicines
 
     def sentence(self, text: str, instruction: Instruction) -> str | None:
         try:
             label, pieces = self._labelled(text, instruction)
             words = f"{label.lower()} {' '.join(piece.words for piece in instruction.pieces)} "
-            steps = self._steps(self._with_od_decided(pieces, words), instruction.lead)
+            if is_sum_wrong([each for each in instruction.pieces if each not in pieces], pieces):
+                raise DoubtError
+            pieces = self._with_od_decided(self._with_supply(pieces), words, instruction.medicine)
+            steps = self._steps(pieces, instruction.lead)
             self._check(steps, instruction)
         except DoubtError:
             return None
@@ -99,6 +104,9 @@ class Composer:
             )
         if piece.kind != "amount" or self._grammar["per_weight"].search(piece.words):
             return False
+        is_second = any(each.kind in ("amount", "strength") for each in pieces[:index])
+        if is_second and [each.words for each in rest[:1]] == ["="]:
+            return False  # "500 mg tablet, 1000 mg = 2 tablets"
         if _is_pair(piece.words, instruction.medicine):
             return True
         for place, following in enumerate(rest):
@@ -112,8 +120,28 @@ class Composer:
         named = " ".join([instruction.name.lower(), *(each.words for each in pieces[:index])])
         return bool(self._grammar["metered"].search(f"{named} {piece.words}"))
 
-    def _with_od_decided(self, pieces: list[Piece], words: str) -> list[Piece]:
-        """OD is once a day, or the right eye."""
+    def _with_supply(self, pieces: list[Piece]) -> list[Piece]:
+        """Among fields, "1 tab, PO, daily, 30 tab", a count that comes last is the supply."""
+        doses = [index for index, piece in enumerate(pieces) if piece.kind in DOSES]
+        if len(doses) < 2:
+            return pieces
+        earlier, last = doses[-2:]
+        between = [piece.kind for piece in pieces[earlier + 1 : last]]
+        is_in_fields = between[:3] == ["comma", "route", "comma"] and between[-1] == "comma"
+        is_last = all(piece.kind in SEPARATORS | {"supply"} for piece in pieces[last + 1 :])
+        if not (is_in_fields and is_last and _TIMING.intersection(between)):
+            return pieces
+        if pieces[last].kind != "count" and not pieces[last].words.endswith(" g"):
+            return pieces
+        says = self._grammar.say("supply", amount=pieces[last].says)
+        return [
+            *pieces[:last],
+            pieces[last]._replace(kind="supply", says=says),
+            *pieces[last + 1 :],
+        ]
+
+    def _with_od_decided(self, pieces: list[Piece], words: str, medicine: str) -> list[Piece]:
+        """OD is once a day, the right eye, or an overdose."""
         kinds, grammar = {piece.kind for piece in pieces}, self._grammar
         if "od" not in kinds:
             return pieces
@@ -122,9 +150,14 @@ class Composer:
         has_frequency = "frequency" in kinds or any(
             piece.kind == "time" and piece.words.startswith("q") for piece in pieces
         )
-        if may_be_eye and not is_elsewhere and has_frequency:
+        # A dose by weight of a medicine that has no form for the eye is a tablet or an injection.
+        is_weighed = grammar["by_weight"].search(words) and not may_be_eye
+        doses = " ".join(piece.words for piece in pieces if piece.kind in DOSES)
+        if grammar["overdose"].search(doses):
+            raise DoubtError
+        if grammar["surely_eye"].search(words) and not is_elsewhere and has_frequency:
             kind, says = "route", grammar.say("right_eye")
-        elif is_elsewhere or (not may_be_eye and grammar["by_weight"].search(words)):
+        elif is_elsewhere or (is_weighed and self._medicines.is_never_for_the_eye(medicine)):
             kind, says = "frequency", grammar.say("once_a_day")
         else:
             raise DoubtError
@@ -148,7 +181,9 @@ class Composer:
                 raise DoubtError  # the column may be a quantity, or the time of the last dose
             if kind in ("period", "time") and step.dose and _labels_a_dose(pieces, index, linked):
                 steps.append(step := Step(say("then" if kind == "period" else "and")))
-            if kind == "except":
+            if kind in ("except", "extra"):
+                if not step.kinds & _TIMING:
+                    raise DoubtError
                 steps.append(Step(piece.says))
             elif kind == "then":
                 steps.append(Step(say("then")))
@@ -183,6 +218,10 @@ class Composer:
                 step.add(piece._replace(says=f"({piece.words})"))
             elif kind in OF_THE_NAME:
                 raise DoubtError
+            elif kind == "before_change":  # "(was 5 mg)" is sure only after a change
+                if not (step.verb and step.verb.kind == "change"):
+                    raise DoubtError
+                step.add(piece._replace(kind="remark"))
             elif kind != "filler":
                 self._add_part(steps, piece, linked)
         if link and link.kind == "or":
@@ -266,6 +305,7 @@ class Composer:
                 or is_changed
                 or step.kinds & _TIMING
                 or (before and step.parts)
+                or (step.dose and "condition" in step.kinds)
                 or is_opening_dose
             ):
                 raise DoubtError
@@ -284,6 +324,8 @@ class Composer:
                         raise DoubtError  # "twice a day (1 in the morning, 1 at night)"
                     if not each.kinds & {"time", "needed", "period", "once"}:
                         raise DoubtError
+            if are_times_at_odds(self._grammar, step.parts):
+                raise DoubtError
             # "Twice a day tomorrow" may mean from tomorrow on.
             if len(steps) == 1 and {"once", "frequency"} <= step.kinds and not stops:
                 raise DoubtError

@@ -33,8 +33,9 @@ class Catalog:
                         self._short.update((name, name.upper()))
 
     def may_end_a_name(self, word: str) -> bool:
-        is_cased_right = len(word) > _SHORT or not word.islower() or word in self._short
-        return is_cased_right and word.lower() in self._endings
+        if word.lower() not in self._endings:
+            return False
+        return len(word) > _SHORT or not word.islower() or word in self._short
 
     def ending_at(self, text: str, end: int) -> tuple[int, Test] | None:
         """The start of the longest name that ends at an offset, and its test."""

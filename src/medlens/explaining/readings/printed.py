@@ -8,6 +8,7 @@ from medlens.explaining.grammar import Grammar
 from medlens.explaining.readings.catalog import Test
 
 FLAGS = ("low", "high", "normal", "abnormal")
+_LIMITS = {"ceiling": "≤", "floor": "≥"}
 _OPENS = re.compile(r"[(\[{]")
 _CLOSES = re.compile(r"[)\]}]")
 
@@ -32,6 +33,7 @@ class Printed:
     ranges: list[str] = field(default_factory=list)
     is_labelled: bool = False  # a word or a column's title says what the range is
     is_target: bool = False
+    is_bracketed: bool = False  # the range is
     # The range is in another unit, or is one of several, or has words that were not read.
     is_range_doubtful: bool = False
     is_value_doubtful: bool = False  # it may not be the test's present result
@@ -50,16 +52,18 @@ class Printed:
             if "\n" in gap and not self._continues(grammar, part, kind):
                 break
             if kind in ("label", "target"):
-                labelled = self.is_labelled = True
+                labelled = True
+                self.is_labelled |= not grammar["loose_label"].fullmatch(words)
                 self.is_target |= kind == "target"
             elif kind == "range":
                 is_set_off = (self.is_row or self.unit) and not runs_on
                 if not (labelled or bracketed or is_set_off or self.ranges):
                     break
+                self.is_bracketed = bracketed
                 self.ranges.append(words.strip())
                 labelled = False
-            elif kind == "ceiling":
-                self.ranges.append(f"≤{words}")
+            elif kind in _LIMITS:
+                self.ranges.append(_LIMITS[kind] + words)
             elif kind == "unit":
                 if self.unit and _unit_key(grammar, words) != _unit_key(grammar, self.unit):
                     if not self.ranges or runs_on:
@@ -100,6 +104,8 @@ class Printed:
         text, end, is_letters = part.string, part.end(), len(part[kind]) <= 2
         if is_letters and runs_on and not grammar["line_ends"].match(text, end):
             return False
+        if part[kind][0] in "<>":  # also written between results: "WBC 7.1 > Hgb 9.9"
+            limit = len(text)
         # Letters end a result even where the next test's name follows at once: "Na 130 L K 4.1".
         return bool(grammar["flag_ends"].match(text, end, limit if is_letters else len(text)))
 

@@ -9,7 +9,7 @@ from medlens.text.results import Position
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")  # 250,000 and 2,50,000
 _DECIMAL_COMMA = re.compile(r",\d\d?(?![\d,])")
-_SIGNS = str.maketrans("−–", "--", " \xa0")
+_SIGNS = str.maketrans("−–", "--", " \xa0\u202f\u2009")
 # A count such as 250,000 beside a range in thousands is this many times the range's top, or more.
 _OTHER_SCALE = 50
 
@@ -46,11 +46,11 @@ def place(value: str, printed: str, grammar: Grammar, is_count: bool) -> Positio
 
 
 def in_words(printed: str, grammar: Grammar) -> str:
-    if "/" in printed and not grammar["bound"].fullmatch(printed):
+    if "/" in printed and not _bound(printed, grammar):
         return printed
     if span := grammar["span"].fullmatch(printed):
         return grammar.say("span", low=span["low"], high=span["high"])
-    if bound := grammar["bound"].fullmatch(printed):
+    if bound := _bound(printed, grammar):
         return grammar.say(_comparison(bound), limit=bound["limit"])
     return printed
 
@@ -82,7 +82,7 @@ def interval(printed: str, grammar: Grammar) -> Interval | None:
         if span := grammar["span"].fullmatch(printed):
             low, high = _number(span["low"], grammar), _number(span["high"], grammar)
             return Interval((low, 0), (high, 0)) if low <= high else None
-        if bound := grammar["bound"].fullmatch(printed):
+        if bound := _bound(printed, grammar):
             limit = _number(bound["limit"], grammar)
             return {
                 "under": Interval((-inf, 0), (limit, -1)),
@@ -94,6 +94,11 @@ def interval(printed: str, grammar: Grammar) -> Interval | None:
     except ValueError:
         return None
     return Interval(exact, exact)
+
+
+def _bound(printed: str, grammar: Grammar) -> re.Match[str] | None:
+    """A range with one end: ">60", or "60 or more"."""
+    return grammar["bound"].fullmatch(printed) or grammar["bound_after"].fullmatch(printed)
 
 
 def _comparison(bound: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
 
 from medlens.explaining.grammar import Grammar
@@ -30,10 +31,12 @@ class ReadingReader:
 
     def name_length(self, token: str) -> int:
         """How much of a token may end a test's name; 0 for most."""
-        for word in (token, _GLUED_VALUE.sub("", token)):
-            if self._catalog.may_end_a_name(word):
-                return len(word)
-        return 0
+        if self._catalog.may_end_a_name(token):
+            return len(token)
+        glued = None if token.isalpha() else _GLUED_VALUE.search(token)
+        return (
+            glued.start() if glued and self._catalog.may_end_a_name(token[: glued.start()]) else 0
+        )
 
     def read(self, text: str, name_ends: Iterable[int]) -> tuple[list[Reading], list[Term]]:
         """The readings, and a term for each flag that is written as a letter."""
@@ -76,10 +79,12 @@ class ReadingReader:
                 last.test = None
             elif before and kind in _POSITIONS:
                 last.flags.append(Flag(*before.span(kind), before[kind], kind))
-            if lead["said"] and (flag := grammar["flag"].fullmatch(lead["said"])):
-                last.flags.append(Flag(*lead.span("said"), flag[0], str(flag.lastgroup)))
+            if lead["said"] and (flag := grammar["flag"].match(text, lead.start("said"))):
+                last.flags.append(Flag(*lead.span("said"), lead["said"], str(flag.lastgroup)))
             if lead["printed_range"]:
                 last.ranges.append(lead["printed_range"])
+                last.is_labelled = bool(grammar["label"].search(text, end, lead.start("value")))
+                last.is_bracketed = not last.is_labelled
         if last:
             yield last
 
@@ -218,6 +223,25 @@ class _Note:
         ranges = grammar[f"{self._sex[0]}_{order}_range"].findall(remark)
         return str(ranges[0]).strip() if len(ranges) == 1 else None
 
+    def _may_be_observed(self, printed: Printed, position: Position) -> bool:
+        """Whether a range may be the patient's own lowest and highest, as in "HR 88 (72-104)"."""
+        if printed.is_labelled:
+            return False
+        grammar, is_within = self._grammar, position is Position.WITHIN
+        is_charted = bool(grammar["charted"].fullmatch(printed.name))
+        if is_charted and is_within and printed.is_bracketed:
+            is_span = not grammar["bound"].fullmatch(printed.ranges[0])
+            if is_span and not self._flags_vital_signs:
+                return True
+        near = max(0, printed.start - _LONGEST_REMARK), printed.read_to + _NEAR
+        return (is_within or is_charted) and bool(grammar["observed"].search(self._text, *near))
+
+    @cached_property
+    def _flags_vital_signs(self) -> bool:
+        """A flag beside one vital sign's range shows that the others' are reference ranges too."""
+        is_charted = self._grammar["charted"].fullmatch
+        return any(each.flags and each.ranges and is_charted(each.name) for each in self._found)
+
     def _placed(
         self, printed: Printed, value: str, limits: str | None
     ) -> tuple[Position | None, str | None]:
@@ -225,10 +249,8 @@ class _Note:
         said = {_POSITIONS[kind] for kind in kinds if kind in _POSITIONS}
         is_count = bool(printed.test and printed.test.kind == "counts")
         ranged = place(value, limits, grammar, is_count) if limits else None
-        if ranged is Position.WITHIN and not (said or printed.is_labelled):
-            earlier = max(0, printed.start - _LONGEST_REMARK)
-            if grammar["observed"].search(self._text, earlier, printed.start):
-                return None, None
+        if ranged and not said and self._may_be_observed(printed, ranged):
+            return None, None
         positions = said | {ranged} if ranged else said
         if len(positions) > 1 or ("abnormal" in kinds and Position.WITHIN in positions):
             return None, None

@@ -185,7 +185,10 @@ class Rows:
             elif part.lastgroup in ("range", "unit"):
                 others.append(part)
             place = part.end()
-        if printed.test and len(numbers) == 1 and roles == ["result", "previous"]:
+        if roles[:2] == ["result", "result"]:  # "In range" and "Out of range" hold one between them
+            roles.pop(0)
+        is_one_number = len(numbers) == 1 and " " not in text[printed.start : printed.end]
+        if printed.test and is_one_number and roles == ["result", "previous"]:
             roles.pop()  # a test that has not been done before
         if len(numbers) != len(roles) or roles.count("result") != 1:
             printed.is_value_doubtful = True
