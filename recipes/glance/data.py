@@ -4,7 +4,7 @@ import random
 import zlib
 from pathlib import Path
 
-from augment import has_alert
+from augment import has_alert, marks_of
 from marks import Chat, Mark, Turn, read_written
 from stand_off import read_real
 
@@ -12,7 +12,6 @@ from medlens.text.labels import Labelled
 
 HERE = Path(__file__).parent
 HELD_OUT = 0.06
-REAL_SHARE = 0.5
 
 _KINDS = {"anatomy": "site", "measurement": "result"}
 _NOT_IN_SPANS = ("other", "key", "main", "alert", "request")
@@ -24,6 +23,9 @@ def labelled(corpora: Path | None) -> list[Chat]:
     chats = [chat for path in sorted(HERE.glob("written/*.txt")) for chat in read_written(path)]
     for path in sorted(HERE.glob("real/*.jsonl")) if corpora else ():
         chats += read_real(corpora, path)
+    for chat in chats:
+        if chat.name.startswith("vaers"):  # a report of what happened waits in no queue
+            chat.unlabelled = ("alert",)
     return [chat for chat in chats if not chat.faults]
 
 
@@ -51,10 +53,14 @@ def _denials(message: Labelled) -> list[tuple[int, int]]:
 
 
 def for_an_epoch(chats: list[Chat], seed: int) -> list[Chat]:
-    """Real messages are long and have few traps, so an epoch reads only some of them.
-
-    Alerts are rare in all but the files written for them, so an epoch reads those twice.
-    """
     draw = random.Random(seed)
-    rare = [chat for chat in chats if has_alert(chat) and not chat.name.startswith("alerts")]
-    return rare + [chat for chat in chats if ".txt" in chat.name or draw.random() < REAL_SHARE]
+    return [chat for chat in chats for _ in range(int(_readings(chat) + draw.random()))]
+
+
+def _readings(chat: Chat) -> float:
+    """How often an epoch reads it. Real messages are long and have few traps; alerts are rare."""
+    if chat.name.startswith("vaers"):
+        return 0.2
+    is_rare = has_alert(chat) and not chat.name.startswith("alerts")
+    is_rare |= chat.name.startswith("drills") and any(m.kind == "allergy" for m in marks_of(chat))
+    return 2 if is_rare else 0.5 if len(chat.turns) == 1 and ".txt" not in chat.name else 1

@@ -48,11 +48,10 @@ def measure(
         marks = [(number, mark) for number, turn in enumerate(chat.turns) for mark in turn.marks]
         _facts(chat, marks, result, tally, report)
         has_alert = any(mark.kind in ALERTS for _, mark in marks)
-        tally["alerted" if has_alert else "false_alerts"].append(bool(result.alerts))
-        if has_alert != bool(result.alerts):
-            report(
-                "alert", has_alert, [a.text for a in result.alerts] or [t.text for t in chat.turns]
-            )
+        if "alert" not in chat.unlabelled:
+            tally["alerted" if has_alert else "false_alerts"].append(bool(result.alerts))
+            if has_alert != bool(result.alerts):
+                report("alert", has_alert, result.alerts or [turn.text for turn in chat.turns])
         asked = {mark.kind for _, mark in marks if mark.kind in REQUESTS}
         found = {request.kind for request in result.requests}
         counts.update(both=2 * len(asked & found), either=len(asked) + len(found))
@@ -78,6 +77,12 @@ def _facts(
             facts.setdefault(mark.numbers or (number, mark), (number, mark))
     shown_items = {item.finding for _, items in outline(result) for item in items if item.shown}
     in_summary = [each for number, each in enumerate(result.findings) if number in shown_items]
+    for finding in in_summary if "kind" not in chat.unlabelled else ():
+        places = {(number, mark.start, mark.end) for number, mark in marks if mark.is_fact}
+        tally["exact"].append(any(place[:3] in places for place in finding.mentions))
+        tally["spurious"].append(
+            not any(_touches(finding.mentions, *m) for m in marks if m[1].is_fact)
+        )
     for number, mark in facts.values():
         found = [
             f

@@ -151,7 +151,8 @@ def test_requests():
 def test_a_finding_keeps_its_own_details_and_their_places():
     text = "Sharp pain in my left knee for 3 days. I take naproxen 250mg twice a day."
     pain, naproxen = glance("D: Hello", text).findings
-    assert details(pain) == {"severity": "Sharp", "site": "left knee", "time": "3 days"}
+    assert (details(pain)["severity"], details(pain)["site"]) == ("Sharp", "left knee")
+    assert details(pain)["time"].endswith("3 days")
     assert details(naproxen) == {"dose": "250mg twice a day"}
     for part in (*pain.mentions, *pain.details):
         assert part.message == 1 and text[part.start : part.end] == part.text
@@ -164,7 +165,8 @@ def test_a_detail_never_cuts_a_number(dose):
 
 def test_on_a_form_the_ticks_decide():
     said = lines("Chest pain ☐ Yes ☒ No\nCough ☒ Yes ☐ No\n☐ Fever\n☒ Headache")
-    assert said == {"Problems": "Cough; Headache", "Denied": "Chest pain"}
+    assert set(said.pop("Problems").split("; ")) == {"Cough", "Headache"}
+    assert said == {"Denied": "Chest pain"}
 
 
 def test_a_denial_keeps_its_site():

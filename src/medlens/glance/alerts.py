@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from medlens.glance.mentions import Mention, Output, runs
+from medlens.glance.mentions import Mention
+from medlens.glance.network import Output
 from medlens.glance.script import Script
+from medlens.glance.spans import runs
 from medlens.text.findings import Alert, AlertKind, AlertPhrase, Request, RequestKind
 from medlens.text.tokens import is_word, normalize, words_of
 
 # Probabilities, chosen on the held-out labels. A false alert costs less than a missed one.
 ALERT = 0.3
-REQUEST = 0.5
+REQUEST = 0.7
 
 _EDGE = 0.3  # of the threshold: a clause goes on while its tokens have that much
 _FEWEST_WORDS = 4  # a shorter alert is a fragment, and gets the words around it
@@ -61,7 +63,7 @@ def _clauses(
         starts_anew[is_sure.nonzero()[0][1:][kinds[1:] != kinds[:-1]]] = True
     for first, stop in runs(strengths >= _EDGE * threshold, starts_anew[:-1]):
         last = clauses[-1][1] if clauses else -_BRIDGED - 1
-        if first - last <= _BRIDGED and not starts_anew[last : first + 1].any() and head == "alert":
+        if first - last <= _BRIDGED and not starts_anew[last : first + 1].any():
             first = clauses.pop()[0]
         clauses.append((first, stop))
     for first, stop in clauses:

@@ -5,16 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medlens.glance.mentions import FACT_KINDS, Mention, runs
+from medlens.glance.mentions import Mention
 from medlens.glance.script import Script
+from medlens.glance.spans import FACT_KINDS, runs
 from medlens.highlighting.network import Floats
 from medlens.text.findings import Place
 from medlens.text.tokens import words_of
 
 # Probabilities, chosen on the held-out labels.
-SURE = 0.55
+SURE = 0.65
 SURELY_DENIED = 0.75
-SURELY_WHOSE = 0.62
+SURELY_ANSWERED = 0.9  # for a fact that only the doctor names
+SURELY_ALLERGY = 0.35
+SURELY_WHOSE = 0.7
 CONTRADICTS = 0.85
 CUE = 0.15
 
@@ -54,7 +57,7 @@ def is_void(mention: Mention) -> bool:
 def find_facts(
     script: Script, mentions: Sequence[Mention], cues: Floats, unchecked: frozenset[int]
 ) -> Iterator[Fact]:
-    for group in _groups([each for each in mentions if each.kind in FACT_KINDS]):
+    for group in _groups(script, [each for each in mentions if each.kind in FACT_KINDS]):
         for agreeing in _without_contradiction(group):
             if any(map(_is_stated, agreeing)):
                 yield _decided(script, agreeing, cues, unchecked)
@@ -64,11 +67,11 @@ def _is_stated(mention: Mention) -> bool:
     return sum(mention.states[state] for state in _NO_FACT) < 0.5
 
 
-def _groups(mentions: Sequence[Mention]) -> list[list[Mention]]:
+def _groups(script: Script, mentions: Sequence[Mention]) -> list[list[Mention]]:
     groups: list[list[Mention]] = []
     group_of: dict[Mention, list[Mention]] = {}
     for mention in mentions:
-        if mention.earlier and _may_be_one(mention, mention.earlier):
+        if mention.earlier and _may_be_one(script, mention, mention.earlier):
             group_of[mention] = group_of[mention.earlier]
         else:
             groups.append(group_of.setdefault(mention, []))
@@ -76,13 +79,17 @@ def _groups(mentions: Sequence[Mention]) -> list[list[Mention]]:
     return groups
 
 
-def _may_be_one(mention: Mention, earlier: Mention) -> bool:
+def _may_be_one(script: Script, mention: Mention, earlier: Mention) -> bool:
     if mention.kind != earlier.kind or (mention.other > 0.5) != (earlier.other > 0.5):
         return False
     if name_of(mention) == name_of(earlier):
         return True
     # Two names may be two drugs, or a double dose of one: neither name may be lost.
     if mention.kind in ("medication", "allergy") or is_void(earlier):
+        return False
+    # Nor may the doctor's "illnesses" stand for the patient's "diabetes".
+    is_asked = script.is_doctors(earlier.place.message)
+    if is_asked and set(name_of(mention)).isdisjoint(name_of(earlier)):
         return False
     return max(mention.states, key=mention.states.__getitem__) == max(
         earlier.states, key=earlier.states.__getitem__
@@ -106,24 +113,24 @@ def _decided(
     odds = weights @ [[each.states[state] for state in names] for each in stated]
     state, chance = names[odds.argmax()], odds.max() / odds.sum()
     other = float(np.average([each.other for each in stated], weights=weights))
+    is_asked = all(script.is_doctors(each.place.message) for each in stated)
 
     cue = None
-    is_asked = all(script.is_doctors(each.place.message) for each in stated)
-    replies = (script.reply(each.place.message) for each in stated)
-    if is_asked and all(not r or script.message_of(r.start) in unchecked for r in replies):
-        state = "open"
-    elif state in ("denied", "lack"):
+    least = SURELY_ANSWERED if is_asked else SURELY_DENIED if state == "denied" else SURE
+    is_sure = chance >= least and max(other, 1 - other) >= SURELY_WHOSE
+    if state in ("denied", "lack"):
         cue = next(filter(None, (_cue(script, each, cues) for each in reversed(stated))), None)
-        if not cue or chance < (SURELY_DENIED if state == "denied" else SURE):
-            state, cue = DOUBTFUL, None
-    elif state in ("current", "past") and chance < SURE:
-        state = DOUBTFUL
+        is_sure &= cue is not None
+    elif stated[0].kind == "allergy":
+        is_sure &= max(each.allergy for each in stated) >= SURELY_ALLERGY
+    if is_asked:
+        replies = filter(None, (script.reply(each.place.message) for each in stated))
+        is_sure &= any(script.message_of(reply.start) not in unchecked for reply in replies)
+
     if not is_asked and stated[-1].place.text.lower() in _NO_KNOWN_ALLERGIES:
         state, cue = "denied", stated[-1].place
-    if 1 - SURELY_WHOSE < other < SURELY_WHOSE:
-        state, cue = DOUBTFUL, None
-    if state == DOUBTFUL and is_asked:
-        state = "open"
+    elif not is_sure and (is_asked or state != "unsure"):
+        state, cue = "open" if is_asked else DOUBTFUL, None
     details = {detail: None for each in mentions for detail in each.details if not is_void(detail)}
     return Fact(mentions, list(details), state, other >= SURELY_WHOSE, cue)
 
@@ -145,6 +152,6 @@ def _cue(script: Script, mention: Mention, cues: Floats) -> Place | None:
         return script.place(
             *min(found, key=lambda cue: max(mention.first - cue[1], 3 * (cue[0] - mention.stop)))
         )
-    # "NKDA" and "non-smoker" are their own cues.
+    # "Non-smoker" is its own cue.
     is_own = not script.is_doctors(message) and mention.states["denied"] > CONTRADICTS
-    return mention.place if is_own and name_of(mention)[0].startswith(("nk", "non")) else None
+    return mention.place if is_own and name_of(mention)[0].startswith("non") else None

@@ -1,26 +1,25 @@
 """From the encoder's output to the mentions of facts, each with its details."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from medlens.glance import links
 from medlens.glance.encoding import Integers
-from medlens.glance.hints import sigmoid, softmax
-from medlens.glance.network import Encoder
+from medlens.glance.hints import sigmoid
+from medlens.glance.network import Output
 from medlens.glance.script import Script
+from medlens.glance.spans import FACT_KINDS, Found, find_spans
 from medlens.highlighting.network import Floats
 from medlens.text.findings import Place
-from medlens.text.results import WITH_STATUS
-from medlens.text.tokens import is_word
 
 # Probabilities, chosen on the held-out labels.
-MARKED = 0.25
+SURELY_MARKED = 0.8
 BELONGS = 0.15
-SAME = 0.6
+SAME = 0.7
+MAYBE_ALLERGY = 0.1
 
-FACT_KINDS = frozenset(map(str, WITH_STATUS))
 _SOURCES_AT_ONCE = 64
 
 
@@ -36,74 +35,39 @@ class Mention:
     other: float  # the chance that the fact is someone else's
     key: float
     main: float
+    allergy: float  # the chance that it names an allergy
     details: list["Mention"] = field(default_factory=list)
     earlier: "Mention | None" = None  # a mention of the same fact
     has_owner: bool = False
 
 
-class Output:
-    """The encoder's logits for one conversation, by head."""
-
-    def __init__(self, encoder: Encoder, logits: Floats) -> None:
-        self.logits, self.columns, self.labels = logits, encoder.columns, encoder.labels
-
-    def chances(self, head: str, logits: Floats | None = None) -> Floats:
-        """A column for each of the head's labels; or just a vector, for a yes or no."""
-        own = (self.logits if logits is None else logits)[:, self.columns[head]]
-        return softmax(own) if own.shape[1] > 1 else sigmoid(own[:, 0])
-
-
 def find_mentions(
-    script: Script, output: Output, also: Iterable[tuple[int, int, str]] = ()
+    script: Script, output: Output, hints: Floats, clinics: Iterable[Found] = ()
 ) -> list[Mention]:
-    """In order. `also` holds facts that another model marked: tokens, and a kind."""
-    kinds = output.chances("kind")
-    spans = list(_spans(script, kinds, output.chances("begin"), output.labels["kind"]))
-    is_taken = np.zeros(len(kinds), bool)
-    for first, stop, _ in spans:
-        is_taken[first:stop] = True
-    spans = sorted(spans + [span for span in also if not is_taken[span[0] : span[1]].any()])
+    """In order. `clinics` holds the facts that a clinic's own model marked."""
+    spans = list(find_spans(script, output, hints))
+    is_taken = np.zeros(len(script.texts), bool)
+    for span in spans:
+        is_taken[span.first : span.stop] = True
+    spans = sorted(spans + [span for span in clinics if not is_taken[span.first : span.stop].any()])
     if not spans:
         return []
 
-    means = np.stack([output.logits[first:stop].mean(axis=0) for first, stop, _ in spans])
+    means = np.stack([output.logits[span.first : span.stop].mean(axis=0) for span in spans])
     heads = (output.chances(head, means).tolist() for head in ("state", "other", "key", "main"))
+    allergies = output.chances("kind", means)[:, output.labels["kind"].index("allergy")].tolist()
     mentions = []
-    for (first, stop, kind), chances, other, key, main in zip(spans, *heads, strict=True):
-        place, states = (
-            script.place(first, stop),
-            dict(zip(output.labels["state"], chances, strict=True)),
+    for span, chances, other, key, main, allergy in zip(spans, *heads, allergies, strict=True):
+        first, stop, kind, score = span
+        # What may be an allergen must never stand among the medicines.
+        kind = "allergy" if kind == "medication" and allergy >= MAYBE_ALLERGY else kind
+        states = dict(zip(output.labels["state"], chances, strict=True))
+        key *= min(1.0, score / SURELY_MARKED) ** 2
+        mentions.append(
+            Mention(first, stop, script.place(first, stop), kind, states, other, key, main, allergy)
         )
-        mentions.append(Mention(first, stop, place, kind, states, other, key, main))
     _link(mentions, means[:, output.columns["owner"]], means[:, output.columns["same"]])
     return mentions
-
-
-def _spans(
-    script: Script, kinds: Floats, begins: Floats, labels: Sequence[str]
-) -> Iterator[tuple[int, int, str]]:
-    is_marked = 1 - kinds[:, 0] >= MARKED
-    is_fact = np.array([label in FACT_KINDS for label in labels[1:]])[kinds[:, 1:].argmax(axis=1)]
-    starts_anew = (begins > 0.5) | (is_fact != np.roll(is_fact, 1))
-    starts_anew[[offset for offset in script.offsets if offset < len(kinds)]] = True
-    is_number = np.zeros(len(kinds), bool)
-    for first, stop in script.quantities():
-        is_number[first:stop], starts_anew[first + 1 : stop] = True, False
-        if not is_marked[first] and is_marked[first:stop].any():
-            starts_anew[first] = True
-        is_marked[first:stop] = is_marked[first:stop].any()
-    for first, stop in runs(is_marked, starts_anew):
-        if words := [n for n in range(first, stop) if is_number[n] or is_word(script.texts[n])]:
-            first, stop = words[0], words[-1] + 1
-            yield first, stop, labels[1 + int(kinds[first:stop, 1:].sum(axis=0).argmax())]
-
-
-def runs(is_in: np.ndarray, starts_anew: np.ndarray) -> Iterator[tuple[int, int]]:
-    """The first and stop of each run of tokens that are in."""
-    goes_on = is_in[1:] & is_in[:-1] & ~starts_anew[1:]
-    firsts = (is_in & ~np.r_[False, goes_on][: len(is_in)]).nonzero()[0]
-    lasts = (is_in & ~np.r_[goes_on, False][: len(is_in)]).nonzero()[0]
-    return zip(firsts.tolist(), (lasts + 1).tolist(), strict=True)
 
 
 def _link(mentions: list[Mention], owners: Floats, sames: Floats) -> None:
@@ -111,10 +75,12 @@ def _link(mentions: list[Mention], owners: Floats, sames: Floats) -> None:
     facts = np.flatnonzero([each.kind in FACT_KINDS for each in mentions])
     details = np.flatnonzero([each.kind not in (*FACT_KINDS, "patient") for each in mentions])
     for detail, near, chances in _pointers(owners, places, details, facts):
-        best = float(chances.max())
-        for fact in near[chances >= max(BELONGS, min(best, 0.5))].tolist():
-            mentions[fact].details.append(mentions[detail])
-            mentions[detail].has_owner = True
+        best = mentions[near[chances.argmax()]]
+        for fact in near[chances >= max(BELONGS, min(chances.max(), 0.5))].tolist():
+            # In "pain in my knee but no pain in my hip", no site can be of both.
+            if (mentions[fact].states["denied"] > 0.5) == (best.states["denied"] > 0.5):
+                mentions[fact].details.append(mentions[detail])
+                mentions[detail].has_owner = True
     for fact, near, chances in _pointers(sames, places, facts, facts):
         chances[near >= fact] = 0
         if chances.max() >= SAME:

@@ -7,7 +7,7 @@ from itertools import chain
 
 from medlens.concepts.linker import link_finding, places_in, synonym_of
 from medlens.glance.facts import DOUBTFUL, Fact, is_void, name_of
-from medlens.glance.mentions import FACT_KINDS, Mention
+from medlens.glance.mentions import Mention
 from medlens.glance.script import Script
 from medlens.text.findings import Concept, Detail, Finding, Group, Place
 from medlens.text.results import Category, Status
@@ -170,7 +170,6 @@ def _widest(quotes: Iterable[Place]) -> tuple[Place, ...]:
 def _loose(mentions: Iterable[Mention]) -> Iterator[Finding]:
     """The details that belong to no fact."""
     for each in mentions:
-        is_detail = each.kind in DETAIL_CATEGORIES and each.kind not in FACT_KINDS
-        if is_detail and not each.has_owner and not is_void(each):
+        if each.kind in DETAIL_CATEGORIES and not each.has_owner and not is_void(each):
             text, category = " ".join(each.place.text.split()), DETAIL_CATEGORIES[each.kind]
             yield Finding(text, category, Status.PRESENT, Group.DETAILS, (each.place,))

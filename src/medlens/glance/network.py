@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from medlens.glance.encoding import WordPieces, encode, windows
+from medlens.glance.hints import sigmoid, softmax
 from medlens.highlighting.network import Floats, session_of
 from medlens.text.folders import read_manifest
 
@@ -35,11 +36,28 @@ class Encoder:
         is_first = np.zeros(len(pieces), bool)
         is_first[firsts] = True
         for rows, kept in windows(len(pieces)) if len(firsts) else ():
-            inputs = {"pieces": pieces[rows], "roles": speakers[rows], "hints": hints[tokens[rows]]}
-            output = self._session.run(None, {name: each[None] for name, each in inputs.items()})
+            inputs: dict[str, np.ndarray] = {
+                "pieces": pieces[rows],
+                "roles": speakers[rows],
+                "hints": hints[tokens[rows]],
+            }
+            batch = {name: np.expand_dims(each, 0) for name, each in inputs.items()}
+            output = self._session.run(None, batch)
             wanted = is_first[rows[kept]]
             logits[tokens[rows[kept]][wanted]] = output[0][0, kept][wanted]
         return logits
+
+
+class Output:
+    """The encoder's logits for one conversation, by head."""
+
+    def __init__(self, encoder: Encoder, logits: Floats) -> None:
+        self.logits, self.columns, self.labels = logits, encoder.columns, encoder.labels
+
+    def chances(self, head: str, logits: Floats | None = None) -> Floats:
+        """A column for each of the head's labels; or just a vector, for a yes or no."""
+        own = (self.logits if logits is None else logits)[:, self.columns[head]]
+        return softmax(own) if own.shape[1] > 1 else sigmoid(own[:, 0])
 
 
 @cache

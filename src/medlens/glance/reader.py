@@ -7,10 +7,11 @@ from dataclasses import replace
 from medlens.glance.alerts import find_alerts, find_requests
 from medlens.glance.facts import find_facts
 from medlens.glance.hints import hints
-from medlens.glance.mentions import Mention, Output, find_mentions
+from medlens.glance.mentions import Mention, find_mentions
 from medlens.glance.merging import findings_of
-from medlens.glance.network import shipped_encoder
+from medlens.glance.network import Output, shipped_encoder
 from medlens.glance.script import Script
+from medlens.glance.spans import Found
 from medlens.glance.summary import summary_of
 from medlens.glance.ticks import apply_ticks
 from medlens.text.document import Message
@@ -28,14 +29,16 @@ def glance(
     """`marked` has each message's highlights. Those of a clinic's own model can add findings."""
     script, encoder = Script(messages), shipped_encoder()
     roles, tokens = tuple(role for role, _ in messages), [each.texts for each in script.tokens]
-    output = Output(encoder, encoder.logits(roles, tokens, hints(roles, tokens)))
-    apply_ticks(script, output)
+    hinted = hints(roles, tokens)
+    output = Output(encoder, encoder.logits(roles, tokens, hinted))
+    apply_ticks(script, output, hinted)
     unchecked = tuple(
         number
         for number, each in enumerate(marked)
         if each.language != ENGLISH and roles[number] == "patient"
     )
-    mentions = find_mentions(script, output, _facts_in(script, marked) if is_clinics else ())
+    clinics = _facts_in(script, marked) if is_clinics else ()
+    mentions = find_mentions(script, output, hinted, clinics)
     mentions = [each for each in mentions if marked[each.place.message].language == ENGLISH]
     facts = find_facts(script, mentions, output.chances("cue"), frozenset(unchecked))
     findings = findings_of(script, facts, mentions)
@@ -53,11 +56,11 @@ def glance(
     return replace(chat, summary=summary_of(chat))
 
 
-def _facts_in(script: Script, marked: Sequence[Highlights]) -> Iterator[tuple[int, int, str]]:
+def _facts_in(script: Script, marked: Sequence[Highlights]) -> Iterator[Found]:
     for number, result in enumerate(marked):
         for span in result.spans if not script.is_doctors(number) else ():
             if span.category in WITH_STATUS:
-                yield *script.tokens_of(number, span.start, span.end), span.category
+                yield Found(*script.tokens_of(number, span.start, span.end), span.category)
 
 
 def _subject(script: Script, mentions: Iterable[Mention]) -> Place | None:

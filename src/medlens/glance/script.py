@@ -57,6 +57,8 @@ class Script:
             stop += 1
         while stop - 1 > first and normalize(self.texts[stop - 1]) in (".", ",", LINE_BREAK):
             stop -= 1
+        while stop - 1 > first and self.texts[first] == ",":
+            first += 1
         return first, stop
 
     def quote(self, first: int, stop: int) -> Place:

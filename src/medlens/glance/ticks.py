@@ -1,16 +1,20 @@
 """On a form, the ticks decide a fact's state, whatever the encoder made of the printed words."""
 
-from medlens.glance.mentions import Output
+from medlens.glance.network import Output
 from medlens.glance.script import Script
+from medlens.highlighting.network import Floats
+from medlens.highlighting.outputs import MARK
 from medlens.text.forms import Said, answers
 
 _DECISIVE = 30.0  # a logit
 
 
-def apply_ticks(script: Script, output: Output) -> None:
+def apply_ticks(script: Script, output: Output, hints: Floats) -> None:
     def settle(tokens: slice, head: str, label: str, logit: float = _DECISIVE) -> None:
         column = output.columns[head].start + output.labels[head].index(label)
         output.logits[tokens, column] = logit
+        if (head, label) == ("kind", "none"):
+            hints[tokens, MARK] = 0
 
     for number, text in enumerate(script.repaired):
         for answer in answers(text):
