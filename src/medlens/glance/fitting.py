@@ -18,7 +18,7 @@ _DETAIL_ORDER = ("reaction", "result", "dose", "site", "time", "severity")
 
 
 def fit(chat: Conversation, items: Sequence[Item], fixed: Sequence[Item]) -> None:
-    """Spends the words that `fixed` leaves: on what matters, on its details, and then on the rest."""
+    """Spends the words that `fixed` leaves: on what matters, its details, and then the rest."""
     total = sum(count_words(message.text) for message in chat.messages)
     share = min(MOST_WORDS, max(FEWEST_WORDS, SHARE * total))
     page = _Page([item for item in fixed if item.shown])

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
 
-from medlens.glance.summary import Heading
+from medlens.glance.items import Heading
 from medlens.render import wording
 from medlens.render.html_note import explained
 from medlens.render.json import Result

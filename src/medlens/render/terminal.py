@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from medlens.glance.summary import Heading
+from medlens.glance.items import Heading
 from medlens.render import wording
 from medlens.render.json import Result
 from medlens.render.layout import Block, Line, lay_out

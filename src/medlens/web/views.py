@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from medlens.glance.summary import Item, outline
+from medlens.glance.items import Item
+from medlens.glance.summary import outline
 from medlens.render import wording
 from medlens.render.json import Result
 from medlens.render.layout import Block, lay_out
