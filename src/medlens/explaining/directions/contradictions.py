@@ -7,8 +7,9 @@ from math import isclose
 from medlens.explaining.directions.pieces import Piece
 from medlens.explaining.grammar import Grammar
 
-_QUANTITY = re.compile(r"([\d.]+)(?: (?:-|to) ([\d.]+))? ([a-z]+)(?: total)?")
-_STRENGTH = re.compile(r"([\d.]+) ([a-z]+)(?: (?:/|per|in) (?:([\d.]+) )?(ml))?")
+_NUMBER = r"\d+(?:\.\d+)?"
+_QUANTITY = re.compile(rf"({_NUMBER})(?: (?:-|to) ({_NUMBER}))? ([a-z]+)(?: total)?")
+_STRENGTH = re.compile(rf"({_NUMBER}) ([a-z]+)(?: (?:/|per|in) (?:({_NUMBER}) )?(ml))?")
 _ROUNDING = 0.05  # a syrup's dose is rounded to what can be measured
 
 
@@ -27,20 +28,29 @@ def is_sum_wrong(label: list[Piece], pieces: list[Piece]) -> bool:
             continue
         if (count[3] == "ml") != bool(strength[4]):
             continue
-        try:
-            each = float(strength[1]) / float(strength[3] or 1)
-            ends = [
-                (float(count[end] or count[1]), float(amount[end] or amount[1])) for end in (1, 2)
-            ]
-        except (ValueError, ZeroDivisionError):
-            return True
-        if not all(isclose(many * each, total, rel_tol=_ROUNDING) for many, total in ends):
-            return True
+        held_by_each, volume = float(strength[1]), float(strength[3] or 1)
+        for end in (1, 2):  # of a range
+            many, total = float(count[end] or count[1]), float(amount[end] or amount[1])
+            if not isclose(many * held_by_each, total * volume, rel_tol=_ROUNDING):
+                return True
     return False
+
+
+def is_over_its_limit(dose: Piece | None, parts: list[Piece]) -> bool:
+    """Whether even one dose is more than is allowed: "1000 mg, max 500 mg a day"."""
+    least = _QUANTITY.fullmatch(dose.words.replace(",", "")) if dose else None
+    if not least:
+        return False
+    limits = (part.words.replace(",", "") for part in parts if part.kind == "limit")
+    most = re.search(rf"({_NUMBER}) {least[3]}\b", " ".join(limits))
+    return bool(most and float(most[1]) < float(least[1]))
 
 
 def are_times_at_odds(grammar: Grammar, parts: list[Piece]) -> bool:
     """Whether one step's times of day deny each other, or its frequency: "BID at bedtime"."""
+    said = " ".join(part.says for part in parts)
+    if grammar["two_meals"].search(said) and grammar["times_a_day"].findall(said) == ["1"]:
+        return True
     times = [
         (part, str(found.lastgroup))
         for part in parts

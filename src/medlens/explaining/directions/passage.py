@@ -218,6 +218,8 @@ class Passage:
             is_capitalised = self._text[words[0].start].isupper()
             is_strange = any(len(w.words) > 3 and not self._is_plain(w.words) for w in words)
             is_name = is_strange or (is_capitalised and (is_counted or is_formed))
+            if named and named[-1].kind == MEDICINE and not is_capitalised:
+                is_name = False  # more likely its form, which must not pass for a medicine
             if is_name and self._is_in_name(piece) and all(w.kind == UNREAD for w in words):
                 name = _words(words)
                 named.append(Piece(MEDICINE, words[0].start, piece.end, "@", name))

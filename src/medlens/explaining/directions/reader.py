@@ -228,5 +228,8 @@ class DirectionReader:
         return self._language.is_everyday(word) or bool(glossary.base_key(word))
 
     def _when(self, chunk: str) -> bool:
-        forms = [form for word in _LETTERS.findall(chunk) for form in self._cutter.spelt[word]]
-        return any(map(self._grammar["tells_when"].fullmatch, [*forms, chunk.strip(".,;")]))
+        bare, tells_when = chunk.strip(".,;"), self._grammar["tells_when"].fullmatch
+        if bare != chunk:
+            return self._tells_when(bare)
+        forms = {form for word in _LETTERS.findall(bare) for form in self._cutter.spelt[word]}
+        return any(map(tells_when, {bare, *forms}))

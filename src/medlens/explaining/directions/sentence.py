@@ -4,7 +4,11 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from medlens.explaining.directions.contradictions import are_times_at_odds, is_sum_wrong
+from medlens.explaining.directions.contradictions import (
+    are_times_at_odds,
+    is_over_its_limit,
+    is_sum_wrong,
+)
 from medlens.explaining.directions.medicines import Medicines
 from medlens.explaining.directions.pieces import SEPARATORS, Piece
 from medlens.explaining.grammar import Grammar
@@ -312,6 +316,8 @@ class Composer:
             if before and before.verb and before.verb.kind in STOPS and not step.verb:
                 step.verb = Piece("change", 0, 0, "", self._grammar.say("take"))
             if before and step.joiner == joined_by_and:
+                if step.parts and [p.says for p in step.parts] == [p.says for p in before.parts]:
+                    raise DoubtError  # two doses for one time
                 for each in (before, step):
                     is_daily = self._grammar["daily"].fullmatch
                     if "time" in each.kinds and any(
@@ -324,7 +330,9 @@ class Composer:
                         raise DoubtError  # "twice a day (1 in the morning, 1 at night)"
                     if not each.kinds & {"time", "needed", "period", "once"}:
                         raise DoubtError
-            if are_times_at_odds(self._grammar, step.parts):
+            if are_times_at_odds(self._grammar, step.parts) or is_over_its_limit(
+                step.dose, step.parts
+            ):
                 raise DoubtError
             # "Twice a day tomorrow" may mean from tomorrow on.
             if len(steps) == 1 and {"once", "frequency"} <= step.kinds and not stops:

@@ -93,8 +93,12 @@ class Printed:
         """Whether a part on the next line is still about this value."""
         if not self.is_row:
             return part["gap"].count("\n") == 1 and kind in ("label", "range", "unit")
-        if kind in ("label", "range"):
-            return kind == "range" or not self.ranges
+        if kind == "range":  # and not the "3-4 stools" of the next remark
+            return self.is_labelled or bool(
+                grammar["range_ends_line"].match(part.string, part.end())
+            )
+        if kind == "label":
+            return not self.ranges
         return bool(grammar["line_ends"].match(part.string, part.end())) and kind != "number"
 
     def _is_flag(
@@ -104,6 +108,12 @@ class Printed:
         text, end, is_letters = part.string, part.end(), len(part[kind]) <= 2
         if is_letters and runs_on and not grammar["line_ends"].match(text, end):
             return False
+        if (
+            part[kind].islower()
+            and part["gap"].endswith("(")
+            and grammar["bare_number"].match(text, end)
+        ):
+            return False  # "(high 11.2, low 8)"
         if part[kind][0] in "<>":  # also written between results: "WBC 7.1 > Hgb 9.9"
             limit = len(text)
         # Letters end a result even where the next test's name follows at once: "Na 130 L K 4.1".

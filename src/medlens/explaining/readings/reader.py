@@ -228,6 +228,9 @@ class _Note:
         if printed.is_labelled:
             return False
         grammar, is_within = self._grammar, position is Position.WITHIN
+        is_alone = len(self._found) == 1 and not (printed.is_bracketed or printed.unit)
+        if is_alone and self._text.startswith((" <", " >"), printed.end):
+            return True  # "Cr 1.9 >1.4" is how a trend is written
         is_charted = bool(grammar["charted"].fullmatch(printed.name))
         if is_charted and is_within and printed.is_bracketed:
             is_span = not grammar["bound"].fullmatch(printed.ranges[0])

@@ -8,12 +8,14 @@ from medlens.explaining.cells import Cell, cells_of, under
 from medlens.explaining.grammar import Grammar
 from medlens.explaining.readings.catalog import Catalog
 from medlens.explaining.readings.printed import Flag, Printed
+from medlens.text.marks import BETWEEN_CELLS
 
 _LONGEST_ROW = 300  # characters
 _LINES_WITHOUT_A_ROW = 4  # after which a header no longer holds
 _DIGIT = re.compile(r"\d")
 _IN_A_PART = re.compile(r"[\d/%|\t(]|  ")
 _LONGEST_NAME = 70  # characters, with a range before the value
+_NO_YEAR, _HALF_A_YEAR = -1, 6
 _NUMERIC = ("result", "previous", "lowest", "highest")
 
 
@@ -46,7 +48,7 @@ class Rows:
             start, end = end, end + len(line)
             if len(line) > _LONGEST_ROW or line.isspace():
                 continue
-            may_be_a_row = start == self._last_row_end or looks_like_a_row(line)
+            may_be_a_row = start == self._last_row_end or "  " in line or looks_like_a_row(line)
             if not (header or may_be_a_row or line.lower().startswith(first_titles)):
                 continue
             stop = start + len(line.rstrip("\r\n"))
@@ -89,7 +91,7 @@ class Rows:
         latest = set()
         for order in self._grammar.table["date_orders"] if dated else ():
             days = {index: _day(cells[index].text, order, self._grammar) for index in dated}
-            if all(days.values()):
+            if all(days.values()) and _can_be_ordered(list(days.values())):
                 latest.add(max(dated, key=days.__getitem__))
         if len(latest) != 1 or "result" in roles:
             latest = set()
@@ -149,6 +151,8 @@ class Rows:
             early = grammar["early_parts"].search(name) if _IN_A_PART.search(name) else None
             name = name[: early.start()] if early else name
             is_range_first = header and header.is_range_first and value["value"][0] in "<>≤≥"
+            if BETWEEN_CELLS in name and _DIGIT.match(name.partition(BETWEEN_CELLS)[2].strip()):
+                break  # a cell of numbers is no part of a name
             if name.count("(") > name.count(")") or (is_range_first and not early):
                 continue
             is_longer = printed and len(name) > len(printed.name) and self._catalog.named(name)
@@ -215,6 +219,12 @@ class Rows:
             printed.flags.append(Flag(*found.span("before"), flag[0], str(flag.lastgroup)))
 
 
+def _can_be_ordered(days: list[tuple[int, ...]]) -> bool:
+    """Without a year, December may come before January."""
+    years, months = {day[0] for day in days}, [day[1] for day in days]
+    return _NO_YEAR not in years or (len(years) == 1 and max(months) - min(months) < _HALF_A_YEAR)
+
+
 def _day(title: str, order: str, grammar: Grammar) -> tuple[int, ...]:
     """Year, month, day and time, given an order such as "dmy"; empty if it cannot be that."""
     months = grammar.table["months"]
@@ -225,6 +235,8 @@ def _day(title: str, order: str, grammar: Grammar) -> tuple[int, ...]:
     elif numbers[0] > 31:
         order = "ymd"
     parts = dict(zip(order, numbers, strict=False))
+    if named and order == "mdy":
+        parts.setdefault("y", _NO_YEAR)
     if "y" not in parts or parts["m"] > 12:
         return ()
-    return (parts["y"] % 100, parts["m"], parts.get("d", 0), *numbers[3:])
+    return (min(parts["y"], parts["y"] % 100), parts["m"], parts.get("d", 0), *numbers[3:])
