@@ -39,6 +39,10 @@ def _named() -> Iterator[tuple[str, list[str], str]]:
         yield (first, others, "") if first[0].islower() else ("", brands, "-")
 
 
+def _is_same(generic: str, substance: str, owners: dict[str, str]) -> bool:
+    return _key(substance).startswith(_key(generic)) or owners.get(_key(substance)) == generic
+
+
 def rows(everyday: set[str]) -> list[Row]:
     records = [r for r in published.mesh() if any(tree.startswith("D") for tree in r.trees)]
     by_term = {term.lower(): record for record in reversed(records) for term in record.terms}
@@ -76,13 +80,13 @@ def rows(everyday: set[str]) -> list[Row]:
 
     # Any other substance that is spelt like a common medicine must not be corrected into it.
     lures = [key for key, name in owners.items() if name in common]
-    for record in records:
-        for term in filter(_WORD.fullmatch, (record.heading, *record.terms)):
-            near = _key(term) not in owners and process.extractOne(
-                _key(term), lures, scorer=OSA.distance, score_cutoff=2
-            )
-            if near and mesh[owners[near[0]]] != record:
-                owners[_key(term)] = ""
+    others = [(term, r.heading) for r in records for term in (r.heading, *r.terms)]
+    others += [(name, drugs[0]) for name, drugs in drug_of.items()]
+    for term, substance in others:
+        if _WORD.fullmatch(term) and (key := term.lower()) not in owners:
+            near = process.extractOne(key, lures, scorer=OSA.distance, score_cutoff=2)
+            if near and not _is_same(owners[near[0]], substance, owners):
+                owners[key] = ""
 
     keys_of = defaultdict(list)
     for key, name in owners.items():

@@ -95,7 +95,7 @@ def test_a_symptom_never_becomes_a_diagnosis(phrase, name):
         *["feel like im having a stroke", "cancer screening", "fear of cancer", "hearing aids"],
         # Unlisted products, and a misspelling between two drugs.
         *["Advil Cold and Sinus", "Zyrtec Plus", "prednisoone"],
-        *["Fiorinal", "NyQuil"],
+        *["Movicox", "Dilacort", "Fiorinal", "NyQuil"],
     ],
 )
 def test_no_concept_where_it_is_unsure(phrase):
