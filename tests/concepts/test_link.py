@@ -1,4 +1,5 @@
 import pickle
+import re
 import subprocess
 import sys
 
@@ -6,7 +7,7 @@ import pytest
 
 import medlens
 from medlens import Category, Concept
-from medlens.concepts.linker import link_finding
+from medlens.concepts.linker import link_finding, widened
 
 
 def name_of(phrase):
@@ -141,3 +142,22 @@ def test_linking_loads_no_model():
     code = "import medlens, sys; medlens.link('so very wobbly'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"onnxruntime", "medlens.glance", "spacy"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "i have <[burning] when i pee> today",
+        "some <[blood] in my stool> .",
+        "bad <period [cramps]> again",
+        "the [pain] is back",
+        "no [appetite] change",
+        "my knee , [pain] and back problems",
+    ],
+)
+def test_neighbouring_words_complete_a_wording(marked):
+    before, name, after = re.split(r"[][]", re.sub("[<>]", "", marked))
+    whole = re.search("<(.*)>", re.sub(r"[][]", "", marked))
+    assert name_of(widened(before.split(), name, after.split())) == name_of(
+        whole[1] if whole else name
+    )

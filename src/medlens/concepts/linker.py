@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from medlens.concepts.keys import WORD_LISTS, split
 from medlens.concepts.medicines import medicines
@@ -11,6 +12,8 @@ from medlens.text.results import Category
 
 LONGEST_PHRASE = 200  # characters; a longer text is not about one thing
 
+_REACH = 4  # tokens
+_ENDS_A_PHRASE = frozenset(WORD_LISTS["ends_a_phrase"].split())
 _AND = re.compile(r"[,/&]|\band\b", re.IGNORECASE)
 _ALLERGY_WORDS = frozenset(WORD_LISTS["medicines"]["allergy"].split())
 
@@ -47,6 +50,28 @@ def link_finding(name: str, category: Category, sites: Iterable[str] = ()) -> Co
         case Category.BACKGROUND:
             return _listed(words)
     return None
+
+
+def widened(before: Sequence[str], name: str, after: Sequence[str]) -> str:
+    """A problem's name with the neighbouring tokens that make a longer wording of it.
+
+    The "burning" of "burning when I pee" is painful urination. Nothing is added that denies it.
+    """
+    left = [*takewhile(_continues, reversed(before[-_REACH:]))][::-1]
+    right = [*takewhile(_continues, after[:_REACH])]
+    own = problems().reduce(_words(name))
+    found = {own: name}
+    for first in range(len(left) + 1):
+        for stop in range(len(right) + 1):
+            phrase = " ".join([*left[first:], name, *right[:stop]])
+            words = problems().reduce(_words(phrase), correcting=False)
+            if own < words and "not" not in words - own and problems().is_listed(words):
+                found[words] = phrase
+    return found[max(found, key=len)]
+
+
+def _continues(token: str) -> bool:
+    return token[:1].isalpha() and "".join(split(token)) not in _ENDS_A_PHRASE
 
 
 def synonym_of(name: str) -> Concept | None:

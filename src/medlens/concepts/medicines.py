@@ -30,7 +30,7 @@ class Medicines:
     @cached_property
     def _speller(self) -> Speller:
         names = {key: row.name for key, row in self._rows.items() if row.name}
-        return Speller(names, one_edit=6, two_edits=9, margin=1)
+        return Speller(names, one_edit=5, two_edits=9, margin=1)
 
     def listed(self, words: Sequence[str]) -> Concept | None:
         row = self._rows.get(medicine_key(words))

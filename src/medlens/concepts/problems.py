@@ -59,8 +59,14 @@ class Problems:
             for keys in (self._rows, written)
         ]
 
-    def reduce(self, words: Sequence[str]) -> Words:
-        return self._reduce([each for word in words for each in self._corrected(word)])
+    def reduce(self, words: Sequence[str], *, correcting: bool = True) -> Words:
+        if correcting:
+            words = [each for word in words for each in self._corrected(word)]
+        return self._reduce(words)
+
+    def is_listed(self, words: Words) -> bool:
+        row = self._rows.get(key_of(words))
+        return row is not None and row.kind in (SYMPTOM, CONDITION)
 
     def _corrected(self, word: str) -> Sequence[str]:
         if word in lemmas() or not word.isalpha():

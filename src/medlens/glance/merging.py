@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from medlens.concepts.linker import link_finding, places_in, synonym_of
+from medlens.concepts.linker import link_finding, places_in, synonym_of, widened
 from medlens.glance.facts import DOUBTFUL, Fact, is_void, name_of
 from medlens.glance.mentions import Mention
 from medlens.glance.script import Script
@@ -58,14 +58,21 @@ def _meaning(fact: Fact) -> object:
     return (concept, places_in(text)) if concept else name_of(fact.named)
 
 
-def _concept(fact: Fact) -> Concept | None:
+def _concept(script: Script, fact: Fact) -> Concept | None:
     name, category = fact.named.place.text, Category(fact.named.kind)
     if fact.state == "lack":
         name, category = f"not {name}", Category.PROBLEM
+    elif category == Category.PROBLEM:
+        first, stop = script.sentence(fact.named.first, fact.named.stop)
+        before, after = script.texts[first : fact.named.first], script.texts[fact.named.stop : stop]
+        name = widened(before, name, after)
     sites = [each.place.text for each in fact.details if each.kind == "site"]
     # "The pain" is where another mention, "knee pain", puts it.
     sites += [" ".join(places_in(each.place.text)) for each in fact.mentions]
-    return link_finding(name, category, filter(None, dict.fromkeys(sites)))
+    sites = list(filter(None, dict.fromkeys(sites)))
+    others = (each.place.text for each in fact.mentions if fact.state != "lack")
+    concepts = (link_finding(each, category, sites) for each in dict.fromkeys([name, *others]))
+    return next(filter(None, concepts), None)
 
 
 def _main(fact: Fact) -> tuple[bool, float]:
@@ -139,7 +146,7 @@ def _finding(script: Script, fact: Fact, conflict: bool, is_main: bool) -> Findi
         past=fact.state == "past",
         importance=1.0 if is_main else round(0.99 * max(each.key for each in fact.mentions), 2),
         unclear=fact.state == DOUBTFUL,
-        concept=_concept(fact),
+        concept=_concept(script, fact),
     )
 
 
