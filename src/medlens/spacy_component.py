@@ -16,10 +16,11 @@ class Medlens:
     """
 
     def __init__(self, name: str, model: str | None, threshold: float | None) -> None:
-        self.name, self.model, self.threshold = name, model, threshold
+        self.name, self.threshold = name, threshold
+        self.highlighter = medlens.Highlighter.load(model)
 
     def __call__(self, doc: Doc) -> Doc:
-        chat = medlens.Highlighter.load(self.model).highlight_conversation(
+        chat = self.highlighter.highlight_conversation(
             [medlens.Message("patient", doc.text)], threshold=self.threshold
         )
         marks = [(span, span.category, span) for span in chat.messages[0].spans]
@@ -48,6 +49,7 @@ def _add_group(doc: Doc, name: str, found: Iterable[tuple[Any, str, Any]]) -> No
             kb_id=concept.name if concept else "",
             alignment_mode="expand",
         )
+        assert span is not None  # only the other alignment modes can fail
         group.append(span)
         group.attrs["results"].append(result.to_dict())
     doc.spans[name] = group

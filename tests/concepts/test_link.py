@@ -151,7 +151,7 @@ def test_linking_loads_no_model():
         "some <[blood] in my stool> .",
         "bad <period [cramps]> again",
         "the [pain] is back",
-        "no [appetite] change",
+        "no [appetite] today",
         "my knee , [pain] and back problems",
     ],
 )

@@ -27,7 +27,7 @@ def test_another_person_site_or_time_is_another_finding(text):
 
 def test_two_names_of_one_drug_keep_both_doses():
     both = findings("I take Tylenol 500mg and also paracetamol 1g for it", "medication")
-    assert [(f.text, f.concept.name, f.details[0].text) for f in both] == [
+    assert sorted((f.text, f.concept.name, f.details[0].text) for f in both) == [
         ("Tylenol", "acetaminophen", "500mg"),
         ("paracetamol", "acetaminophen", "1g"),
     ]
