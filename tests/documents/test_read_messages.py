@@ -76,7 +76,7 @@ def test_an_e_mail_with_two_forms_and_an_attachment():
     mail.add_attachment(pdf(typed("Take 5 mg")), "application", "pdf", filename="Jane Roe.pdf")
     note = one(mail.as_bytes())
     assert (note.title, note.unread) == ("Päivitys", ())
-    assert note.text == "I don’t have a fever\n\nTake 5 mg"
+    assert note.text == "Subject: Päivitys\n\nI don’t have a fever\n\nTake 5 mg"
 
 
 def test_a_message_stored_one_line_a_row():

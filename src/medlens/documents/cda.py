@@ -50,7 +50,7 @@ def version_of(root: Element) -> Version:
 
 
 def _status(element: Element) -> str:
-    code = attribute(element, "{*}statusCode", "code")
+    code = attribute(element, "{*}statusCode", "code").lower()
     return status.OF_HL7_V3.get(code, code)
 
 

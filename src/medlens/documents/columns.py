@@ -24,7 +24,7 @@ _NAMES = {
     "title": ("title",),
     "patient": ("patientid", "patid", "patient", "mrn", "subjectid", "patientname"),
     "date": ("date", "datetime", "timestamp", "time", "sent", "sentat", "createdat"),
-    "status": ("status",),
+    "status": ("status", "notestatus", "documentstatus", "docstatus", "reportstatus"),
     "turn": ("turn", "turnid", "index", "order", "position", "seq", "sequence", "column1"),
     "line": ("line", "linenumber", "linenum", "lineno", "linenbr"),
 }

@@ -12,7 +12,7 @@ _MACHINES = ("system", "developer", "tool")
 
 
 def role_of(name: object) -> Role | None:
-    return ROLES.get(str(name).strip().lower())
+    return ROLES.get(str(name).strip().rstrip(".:").lower())
 
 
 def conversation(turns: Iterable[tuple[str, object, object, Mapping[str, object]]]) -> Document:
@@ -46,7 +46,8 @@ def with_turns(document: Document) -> Document:
     """The document with its messages, if its text is a `Patient:` and `Doctor:` transcript."""
     if (transcript := read_transcript(document.text)) is None:
         return document
-    title = f"{document.title or ''} {transcript.title}".strip() or None
+    own = document.title or ""
+    title = f"{'' if own in transcript.title else own} {transcript.title}".strip() or None
     unread = document.unread + speaker_notices(transcript)
     return replace(document, messages=transcript.messages, title=title, unread=unread)
 

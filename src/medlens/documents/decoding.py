@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import IO
 
 from medlens.documents import limits
@@ -18,6 +19,7 @@ _DECLARED = re.compile(
 )
 # As in browsers: files that declare these are in Windows-1252, which holds them both.
 _AS_WINDOWS = ("ascii", "iso8859-1")
+_NO_CODEC = ("replacement", "x-user-defined")
 
 
 @contextmanager
@@ -43,15 +45,26 @@ def decode_markup(data: bytes, charset: str | None = None) -> str:
 def decode(data: bytes, charset: str | None = None) -> str:
     """A byte order mark counts for more than the declared charset."""
     if charset and not data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        try:
-            name = codecs.lookup(charset).name
-            name = "cp1252" if name in _AS_WINDOWS else name
+        if not (name := known_charset(charset)) and not data.isascii():
+            raise MedlensError("declares a charset that is not known", "unsupported")
+        if name and name != "utf-16":  # which does not say in which order its bytes are
             return io.TextIOWrapper(io.BytesIO(data), name, errors="replace").read()
-        except LookupError:
-            if not data.isascii():
-                raise MedlensError("declares a charset that is not known", "unsupported") from None
     with text_of(io.BytesIO(data)) as text:
         return text.read()
+
+
+@lru_cache(64)
+def known_charset(label: str) -> str | None:
+    """Python's name for a charset that it or a browser knows."""
+    import webencodings
+
+    try:
+        name = codecs.lookup(label).name
+        "".encode(name)  # "base64" is a codec too
+    except (LookupError, ValueError):
+        found = webencodings.lookup(label)
+        return str(found.codec_info.name) if found and found.name not in _NO_CODEC else None
+    return "cp1252" if name in _AS_WINDOWS else name
 
 
 def lines(text: IO[str]) -> Iterator[str]:

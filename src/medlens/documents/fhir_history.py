@@ -11,6 +11,8 @@ Json = dict[str, Any]
 
 NOTES = ("DocumentReference", "DiagnosticReport", "Communication", "Composition", "Binary")
 _ATTACHED = ("content", "presentedForm", "payload")
+_REPLACES = frozenset({"replaces", "corrects", "retracts"})
+_OF_RELATION = {"replaced-with": "superseded", "retracted-by": "withdrawn"}
 
 
 class History:
@@ -95,8 +97,14 @@ def _codes(value: Any) -> list[str]:
     return [] if value is None else [str(value)]
 
 
+def _relations(link: Json) -> list[str]:
+    return _codes(link.get("code") or link.get("type"))
+
+
 def _own_codes(resource: Json) -> list[str]:
     codes = [*_codes(resource.get("status")), *_codes(resource.get("docStatus"))]
+    relations = (code for link in listed(resource.get("relatesTo")) for code in _relations(link))
+    codes += [_OF_RELATION[code] for code in relations if code in _OF_RELATION]
     return codes + ["not-done"] * (resource.get("notDone") is True)
 
 
@@ -128,7 +136,7 @@ def _names(resource: Json) -> Iterator[str]:
 
 def _replaced_by(resource: Json) -> Iterator[str]:
     for link in listed(resource.get("relatesTo")):
-        if "replaces" in _codes(link.get("code") or link.get("type")):
+        if not _REPLACES.isdisjoint(_relations(link)):
             fields = ("target", "targetReference", "resourceReference")
             target: Json = next(filter(None, map(link.get, fields)), {})
             if address := target.get("reference"):

@@ -13,6 +13,10 @@ from medlens.text.document import Notice
 # "At least a new line" and "a new paragraph". To Python they are white space.
 PARAGRAPH, LINE = "\x1c", "\x1d"
 
+# Text that is moved up by hand is a superscript only if it is short, and moved far enough.
+LEAST_LIFT = 3  # half points
+LONGEST_SUPERSCRIPT = 4
+
 
 class Look(IntFlag):
     PLAIN = 0

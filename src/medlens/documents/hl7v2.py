@@ -12,7 +12,7 @@ from medlens.documents import notices, status
 from medlens.documents.attachments import embedded, from_base64, labelled, linked, missing
 from medlens.documents.conversations import with_turns
 from medlens.documents.dates import iso_date
-from medlens.documents.decoding import decode
+from medlens.documents.decoding import decode, known_charset
 from medlens.documents.flow import Flow, Look, Slot
 from medlens.documents.source import Items, Skipped, Source, Unpacked
 from medlens.documents.texts import no_text
@@ -23,7 +23,7 @@ from medlens.text.document import Document
 
 _START = re.compile(rb"(?:^|(?<=[\r\n\x0b\x1c]))(?:\xef\xbb\xbf)?(?=MSH[^\w\s]{4})")
 _SEGMENT = re.compile(r"[A-Z][A-Z0-9]{2}")
-_CHARSETS = {"UNICODE UTF-8": "utf-8", "UTF-8": "utf-8", "GB 18030-2000": "gb18030"}
+_CHARSETS = {"UNICODE UTF-8": "utf-8", "GB 18030-2000": "gb18030"}
 _FORMATTING = {".br": "\n", ".sp": "\n\n", ".ce": "\n", ".sk": " "}
 _TEXTS = ("TX", "FT", "ST", "")
 _CODED = ("CE", "CWE", "CNE", "CF")
@@ -33,7 +33,7 @@ _OF_RESULT = {"W": _ERROR, "D": _ERROR, "C": "corrected", "X": "cancelled", "A":
 _OF_RESULT |= dict.fromkeys("PRS", "preliminary")
 _OF_OBSERVATION = _OF_RESULT | {"A": "amended", "S": "partial", "I": "pending"}
 _OF_COMPLETION = dict.fromkeys(("DI", "IP", "IN", "PA"), "preliminary")
-_OF_AVAILABILITY = {"OB": "superseded", "CA": "cancelled"}
+_OF_AVAILABILITY = {"OB": "superseded", "CA": "cancelled", "DE": "deleted"}
 _CANCEL, _REPLACE = "T11", ("T09", "T10")
 
 
@@ -112,8 +112,10 @@ def _segments(message: bytes, charset: str | None) -> list[_Segment]:
     header = re.split(rb"[\r\n]", message, maxsplit=1)[0].decode("latin-1")
     signs = header[3:8] if header[7:8] != header[3] else header[3:7] + "&"
     declared = _Segment(header, signs.ljust(5, "&"), None).get(18).upper()
-    charset = f"iso-{declared.replace('/', '-')}" if declared.startswith("8859/") else charset
-    charset = _CHARSETS.get(declared, charset)
+    # "ASCII" and "UNICODE" are often declared of any bytes.
+    if declared in _CHARSETS or not declared.startswith(("ASCII", "UNICODE")):
+        label = declared.replace("8859/", "ISO-8859-").replace("ISO IR", "ISO-IR-")
+        charset = known_charset(_CHARSETS.get(declared, label)) or charset
     lines: list[list[str]] = []
     for line in decode(message, charset).strip("\x0b\x1c\n").split("\n"):
         if _SEGMENT.match(segment := line.lstrip()) and segment[3:4] == signs[0]:

@@ -26,6 +26,7 @@ _TAG_LOOKS = {
 _STYLE_LOOKS = {
     "text-decoration": (r".*line-through.*", Look.STRUCK),
     "vertical-align": (r"super", Look.RAISED),
+    "font-variant-position": (r"super", Look.RAISED),
     "white-space": (r"pre.*|break-spaces", Look.VERBATIM),
     "display": (r"none", Look.HIDDEN),
     "visibility": (r"hidden|collapse", Look.HIDDEN),
@@ -36,6 +37,13 @@ _NOT_TEXT = {"style", "script", "template", "noscript", "title", "datalist"}
 _PICTURES = {"img", "svg", "canvas"}
 _EMBEDDED = {"iframe", "frame", "object", "embed"}
 _LOGO = re.compile(r"(?i)logo|letterhead|banner|spacer|signature")
+_STRUCK_CODE = re.compile(r"strike|struck|delete|line-?through")
+# In Font Awesome, Bootstrap and Material icons.
+_BOX_ICON = re.compile(
+    r"(?P<ticked>(?:fa|bi)-(?:check-square|square-check)(?:-o|-fill)?|glyphicon-check|check_box"
+    r"|radio_button_checked)|(?:fa|bi)-square(?:-o)?|glyphicon-unchecked|check_box_outline_blank"
+    r"|radio_button_unchecked"
+)
 _LARGEST_ICON = 100  # pixels high
 _NUMERALS = {
     **{"littlealpha": "a", "lower-alpha": "a", "lower-latin": "a", "littleroman": "i"},
@@ -58,7 +66,7 @@ def write_html(text: str, flow: Flow) -> None:
     if (root := parse_html(text)) is None:
         return
     styles = {}
-    if "style" in text.lower():
+    if re.search("(?i)style|color", text):
         from medlens.documents.css import styles_of
 
         styles = styles_of(root)
@@ -77,11 +85,15 @@ class Markup:
         if (tag := name_of(element)) in _NOT_TEXT:
             return
         state = self._state(element, outer or _State())
-        if tag == "input" and element.get("type") in ("checkbox", "radio"):
+        if tag == "input" and element.get("type", "").lower() in ("checkbox", "radio"):
             _control(element, flow, state.look & ~Look.HIDDEN)  # pages hide it to draw their own
         elif Look.HIDDEN in state.look:
             if any(text.strip() for text in element.itertext()):
                 flow.miss(notices.HIDDEN)
+        elif (ticked := _drawn_box(element)) is not None:
+            flow.box(ticked, state.look)
+            if element.get("role"):  # it may hold its label
+                self.content(element, flow, state)
         elif tag == "table":
             self._table(element, flow, state)
         elif tag in ("ul", "ol", "list"):
@@ -110,11 +122,12 @@ class Markup:
 
     def content(self, element: Element, flow: Flow, state: _State | None = None) -> None:
         state, style = state or _State(), self._styles.get(element, {})
+        own = state._replace(look=state.look | Look.HIDDEN) if "unseen" in style else state
         _text(style.get("before"), flow, state)
-        _text(element.text, flow, state)
+        _text(element.text, flow, own)
         for child in element:
             self.write(child, flow, state)
-            _text(child.tail, flow, state)
+            _text(child.tail, flow, own)
         _text(style.get("after"), flow, state)
 
     def _state(self, element: Element, outer: _State) -> _State:
@@ -124,10 +137,13 @@ class Markup:
         for name, value in style.items():
             if name in _STYLE_LOOKS and re.fullmatch(_STYLE_LOOKS[name][0], value):
                 look |= _STYLE_LOOKS[name][1]
-        if tag in ("span", "font", "small") and _is_lifted(style):
+        code = element.get("styleCode", "").lower()  # C-CDA's, which vendors add to
+        if "superscript" in code or (tag in ("span", "font", "small") and _is_lifted(style)):
             look |= Look.RAISED
-        if element.get("revised") == "delete" or "strike" in element.get("styleCode", "").lower():
+        if element.get("revised") == "delete" or (code and _STRUCK_CODE.search(code)):
             look |= Look.STRUCK
+        if style and _is_out_of_sight(style):
+            look |= Look.HIDDEN
         is_shut = tag == "dialog" and element.get("open") is None
         if (is_shut or element.get("hidden") is not None) and "display" not in style:
             look |= Look.HIDDEN
@@ -220,8 +236,33 @@ def _text(text: str | None, flow: Flow, state: _State) -> None:
 def _is_lifted(style: Mapping[str, str]) -> bool:
     """A superscript that is made by hand: small, and moved up."""
     is_up = re.fullmatch(r"text-top|[\d.]*[1-9].*", style.get("vertical-align", ""))
-    is_moved = style.get("position") == "relative" and style.get("top", "").startswith("-")
+    is_off = style.get("top", "").startswith("-") or re.match(
+        r"[\d.]*[1-9]", style.get("bottom", "")
+    )
+    is_moved = style.get("position") == "relative" and is_off
     return "font-size" in style and bool(is_up or is_moved)
+
+
+def _is_out_of_sight(style: Mapping[str, str]) -> bool:
+    """Moved far off the page, or in a box of no height."""
+    is_placed = style.get("position") in ("absolute", "fixed")
+    offsets = ("text-indent", "left", "top") if is_placed else ("text-indent",)
+    is_off = any(re.match(r"-\d{4}|-\d{3}r?em", style.get(name, "")) for name in offsets)
+    is_flat = re.fullmatch(r"0[a-z]*", style.get("height", ""))
+    return is_off or bool(is_flat and style.get("overflow") == "hidden")
+
+
+def _drawn_box(element: Element) -> bool | None:
+    """Whether a box that the page draws by itself is ticked; None for any other element."""
+    if element.get("role") in ("checkbox", "radio", "switch"):
+        has_own = element.find(".//input") is not None
+        return None if has_own else element.get("aria-checked") == "true"
+    if name_of(element) not in ("i", "span") or len(element):
+        return None
+    if "material-" in (names := element.get("class", "")):  # its text names the icon
+        names = element.text or ""
+    icon = next(filter(None, map(_BOX_ICON.fullmatch, names.split())), None)
+    return bool(icon["ticked"]) if icon else None
 
 
 def _control(element: Element, flow: Flow, look: Look) -> None:

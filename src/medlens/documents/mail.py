@@ -13,7 +13,7 @@ from medlens.documents.attachments import embedded, missing, says_the_same
 from medlens.documents.source import Items, Source, Unpacked
 from medlens.documents.texts import one_text
 from medlens.documents.writing import has_words, joined
-from medlens.text.document import Document
+from medlens.text.document import Document, Message
 
 _LARGEST_LOGO = 30_000  # bytes
 
@@ -23,14 +23,22 @@ def read(source: Source) -> Items:
     data = re.sub(rb"(?<==)[ \t]+\n", b"\n", re.sub(rb"\r\n?", b"\n", source.whole()))
     message = email.message_from_bytes(data, policy=email.policy.default)
     source = replace(source, unpacked=source.unpacked or Unpacked())
-    body = joined(_Mail(source).parts(message, 0))
+    body = joined([_subject(message), *_Mail(source).parts(message, 0)])
     title = " ".join(message.get("Subject", "").split()) or None
-    if title and not has_words(body):  # some write the whole message there
-        body = joined([Document(title), body])
     sent = getattr(message["Date"], "datetime", None)
     date = sent.isoformat() if sent else None
     id_ = message.get("Message-ID", "").strip("<> \t") or None
-    return one_text(source, replace(body, id=id_, title=title, date=date))
+    for item in one_text(source, replace(body, id=id_, title=title, date=date)):
+        if isinstance(item, Document) and item.messages and item.title:
+            # The subject, and the words above a pasted chat, are the sender's own.
+            item = replace(item, messages=(Message("patient", item.title), *item.messages))
+        yield item
+
+
+def _subject(message: EmailMessage) -> Document:
+    """People write the complaint there, and sometimes nowhere else."""
+    subject = " ".join(message.get("Subject", "").split())
+    return Document(f"Subject: {subject}" if subject else "")
 
 
 class _Mail:
@@ -47,6 +55,7 @@ class _Mail:
         elif part.is_multipart():
             yield Document("Forwarded message:" if kind == "message/rfc822" else "")
             for inner in part.get_payload():
+                yield _subject(inner) if kind == "message/rfc822" else Document("")
                 yield from self.parts(inner, depth + 1)
         elif not kind.endswith(("-signature", "/css")):
             yield self._file(part)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from striprtf.striprtf import charset_map, destinations, specialchars
 
-from medlens.documents import limits, notices, symbols
-from medlens.documents.flow import LINE, PARAGRAPH, Flow, Look
+from medlens.documents import limits, notices, rtf_colours, symbols
+from medlens.documents.decoding import known_charset
+from medlens.documents.flow import LEAST_LIFT, LINE, LONGEST_SUPERSCRIPT, PARAGRAPH, Flow, Look
 from medlens.documents.rtf_body import Body
 from medlens.documents.source import Items, Source
 from medlens.documents.texts import one_text
@@ -28,6 +29,7 @@ _MARGINS = {part + side for part in ("header", "footer") for side in ("", "l", "
 _APART = _MARGINS | {"footnote", "annotation", "shptxt", "dptxbxtext"}
 _COLLECTED = {"fonttbl", "fldinst", "ffl", "listtext", "pntext"}
 _ENTERED = {"field", "fldrslt", "formfield", "shp", "shpinst", "shppict", "do", "result"}
+_ENTERED |= {"upr", "ud"}  # a text in the code page, and then the same in Unicode
 _SKIPPED = {*destinations, "colortbl", "nonshppict"}
 _SWITCHES = {"super": Look.RAISED, "up": Look.RAISED, "v": Look.HIDDEN}
 _SWITCHES |= dict.fromkeys(("strike", "striked", "deleted"), Look.STRUCK)
@@ -61,11 +63,13 @@ class _Group:
     body: Body
     switches: frozenset[str] = frozenset()
     font: int | None = None
+    colours: tuple[tuple[str, int], ...] = ()  # as `rtf_colours.WORDS` set them
     skipped: bool = False
     fallback: int = 1  # characters after a \u that stand in for it
     collected: list[str] | None = None  # where its text goes, if not to the body
     in_fonts: bool = False
     in_margin: bool = False
+    in_pair: bool = False  # within a \upr
     field: _Field | None = None
     on_close: Callable[[], object] | None = None
 
@@ -86,6 +90,8 @@ class _Reader:
         self._encoding, self._to_skip, self._optional = "cp1252", 0, False
         self._font_names: dict[int | None, list[str]] = {}
         self._charsets: dict[int | None, int] = {}
+        self._code_pages: dict[int | None, str] = {}
+        self._palette = rtf_colours.Palette(data)
         self._default_font = 0
         self._half = ""  # a character beyond the basic plane is written as two halves
         self._margins_shown = _MARGINS - {"headerf", "footerf", "headerl", "footerl"}
@@ -103,7 +109,8 @@ class _Reader:
                 if len(self._groups) == 1:
                     break
             elif token["word"]:
-                self._control(token["word"].decode(), int(token["number"] or 1))
+                word = token["word"].decode()
+                self._control(word, int(token["number"] or (6 if word == "up" else 1)))
             elif token["symbol"] == b"*":
                 self._optional = True
             elif token["symbol"] in (b"\n", b"\r"):
@@ -135,7 +142,10 @@ class _Reader:
             elif word == "pict" and not group.in_margin and not self._is_logo():
                 group.body.text.skip(notices.PICTURE)
         elif word in _SWITCHES:
-            group.switches = group.switches | {word} if number else group.switches - {word}
+            is_on = number >= LEAST_LIFT if word == "up" else number
+            group.switches = group.switches | {word} if is_on else group.switches - {word}
+        elif word in rtf_colours.WORDS:
+            group.colours = tuple((dict(group.colours) | {word: number}).items())
         elif word in _CHARACTERS:
             self._write(_CHARACTERS[word])
         elif group.field and word in ("fftype", "ffres", "ffdefres"):
@@ -147,8 +157,16 @@ class _Reader:
         match word:
             case "nosupersub" | "sub":
                 group.switches -= {"super"}
+            case "dn":
+                group.switches -= {"up"}
             case "plain":
                 group.switches, group.font = frozenset(), None
+                group.colours = tuple(each for each in group.colours if each[0] == "cbpat")
+            case "pard" if group.collected is None:
+                group.colours = tuple(each for each in group.colours if each[0] != "cbpat")
+                group.body.control(word, number)
+            case "cpg":
+                self._code_pages[group.font] = f"cp{number}"
             case "f":
                 group.font = number
                 if group.in_fonts:
@@ -195,8 +213,12 @@ class _Reader:
         elif word == "ffl":
             group.collected = []
             (group.field or _Field()).choices.append(group.collected)
-        elif word == "formfield":
+        elif word in ("formfield", "upr"):
             group.collected = []
+        elif word == "ud":
+            around = reversed(self._groups[:-1])
+            group.collected = next((it.collected for it in around if not it.in_pair), None)
+        group.in_pair |= word == "upr"
 
     def _write_field(self, own: _Field) -> bool:
         """Whether it is written from its instruction, in place of its stored result."""
@@ -219,7 +241,8 @@ class _Reader:
     def _write_bytes(self, data: bytes) -> None:
         data, self._to_skip = data[self._to_skip :], max(self._to_skip - len(data), 0)
         charset = self._charsets.get(self._font(), 0)
-        encoding = charset_map.get(charset, self._encoding) if charset > 2 else self._encoding
+        usual = known_charset(self._code_pages.get(self._font(), "")) or self._encoding
+        encoding = charset_map.get(charset, usual) if charset > 2 else usual
         is_symbols = symbols.is_symbolic(self._font_name())
         self._write(data.decode("latin-1" if is_symbols else encoding, "replace"))
 
@@ -242,7 +265,10 @@ class _Reader:
         if group.collected is not None:
             group.collected.append(text)
         else:
-            looks = {_SWITCHES[switch] for switch in group.switches}
+            is_long = len(text.strip()) > LONGEST_SUPERSCRIPT
+            looks = {_SWITCHES[it] for it in group.switches if not (it == "up" and is_long)}
+            if self._palette.hides(dict(group.colours), group.body.in_row):
+                looks.add(Look.HIDDEN)
             group.body.text.write(text, Look(sum(looks)))
 
 

@@ -26,7 +26,7 @@ class Body:
         self.marker = ""
         self.later = flow.inner()  # text boxes, which wait for the end of their paragraph
         self._heading = self._depth = 0
-        self._in_row = False
+        self.in_row = False
         self._cell = flow.inner()
         self._cells: list[Flow] = []
         self._borders = [_Border()]  # the first is the row's left edge
@@ -38,15 +38,15 @@ class Body:
             case "par" | "sect" | "page":
                 self._end_paragraph("\n" if word == "par" else PARAGRAPH)
             case "pard":
-                self._in_row, self._heading, self._depth = bool(self._cells), 0, 0
+                self.in_row, self._heading, self._depth = bool(self._cells), 0, 0
             case "outlinelevel":
                 self._heading = (number + 1) % 10
             case "ilvl":
                 self._depth = number
             case "intbl":
-                self._in_row = True
+                self.in_row = True
             case "trowd":
-                self._in_row, self._borders = True, [_Border()]
+                self.in_row, self._borders = True, [_Border()]
             case "trleft":
                 self._borders[0].at = number
             case "clvmrg":
@@ -58,27 +58,27 @@ class Body:
                 self._borders.append(self._next_border)
                 self._next_border = _Border()
             case "cell":
-                self._in_row = True
+                self.in_row = True
                 self._end_paragraph("")
                 self._cells.append(self._cell)
                 self._cell = self._flow.inner()
             case "row":
                 self._rows.append((self._cells, self._borders))
-                self._cells, self._in_row = [], False
+                self._cells, self.in_row = [], False
 
     def finish(self) -> Flow:
         if self._cells:
             self.control("row", 0)
-        self._in_row = False
+        self.in_row = False
         self._end_table()
         self._flow.extend(self._cell)
         self._end_paragraph("")
         return self._flow
 
     def _end_paragraph(self, gap: str) -> None:
-        if not self._in_row:
+        if not self.in_row:
             self._end_table()
-        flow = self._cell if self._in_row else self._flow
+        flow = self._cell if self.in_row else self._flow
         item = flow.block(self._depth + 1, self.marker) if self.marker else nullcontext()
         with flow.block(self._heading) if self._heading else item:
             flow.write(f"{self.marker} " if self._heading else "")

@@ -13,12 +13,16 @@ _LABELS = {
     **{code: code for code in ("superseded", "preliminary", "partial", "cancelled", "stopped")},
     **{code: code for code in ("amended", "corrected", "appended", "in progress", "on hold")},
     **dict.fromkeys(("registered", "preparation", "draft", "unsigned"), "preliminary"),
+    **dict.fromkeys(("pended", "incomplete", "unverified", "interim"), "preliminary"),
+    **dict.fromkeys(("retired", "void", "voided", "rescinded"), "withdrawn"),
     **dict.fromkeys(("deprecated", "withdrawn", "retracted", "deleted", "revoked"), "withdrawn"),
     **dict.fromkeys(("replaced", "obsolete"), "superseded"),
     **dict.fromkeys(("held", "suspended"), "on hold"),
     **{"modified": "amended", "aborted": "stopped", "canceled": "cancelled"},
+    **{"addended": "appended", "superceded": "superseded"},
     "not done": "about something that was not done",
 }
+_ERRORS = ("entered in error", "in error", "erroneous", "nullified")
 
 
 def label(*codes: str | None) -> str | None:
@@ -32,7 +36,7 @@ def label(*codes: str | None) -> str | None:
 
 
 def is_error(code: str | None) -> bool:
-    return code is not None and _words(code) == "entered in error"
+    return code is not None and _words(code) in _ERRORS
 
 
 def _words(code: str | None) -> str:

@@ -3,19 +3,32 @@
 import re
 from functools import lru_cache
 
+from medlens.documents.writing import raised
 from medlens.text.marks import TICKED, UNTICKED
 
-_FONT = re.compile(r"(?i)(?:[A-Z]{6}\+)?(symbol|webdings|wingdings)(?: ?([23]))?(?:MT|-Regular)?")
+_FONT = re.compile(
+    r"(?i)(?:[A-Z]{6}\+)?(?:Standard ?|ITC ?)?(symbol|webdings|wingdings|zapf ?dingbats|"
+    r"monotype ?sorts)s?(?:[ -]?([23]))?(?: ?(?:MT|PS|L|Tiger))?(?:[-,](?:Regular|Bold|Italic))?"
+)
+# Unicode's Dingbats block is Zapf's font in order, but for the signs that it had already.
+_ZAPF = {code: chr(0x26E0 + code) for code in range(0x21, 0x7F)} | {
+    ord(letter): sign for letter, sign in zip("%*+Hlnstuw", "☎☛☞★●■▲▼◆◗", strict=True)
+}
 _PRIVATE_USE = 0xF000  # Word also stores a symbol as its code plus this
 # Few fonts have Unicode's exact twins of these.
 _PLAINER = str.maketrans(
     dict.fromkeys("☑🗹🗷🗵⌧⮽⊠", TICKED)
-    | dict.fromkeys("🞎🞏🞐❏❐❑❒□◻⬜", UNTICKED)
+    | dict.fromkeys("🞎🞏🞐🞑🞒❏❐❑❒□◻⬜🗆🗌", UNTICKED)
+    | dict.fromkeys("🞅🞆⭘❍🔾⚪", "○")
+    | dict.fromkeys("🞉🞊", "◉")
     | dict.fromkeys("⚫∙⬝▪⬩⮚⮞❖", "•")
-    | {"🗸": "✓", "🗶": "✗", "🗴": "✗", "🡨": "←", "🡪": "→", "🡩": "↑", "🡫": "↓", "⁄": "/"}
+    | {"🗸": "✓", "🗶": "✗", "🗴": "✗", "🗙": "✗", "🡨": "←", "🡪": "→", "🡩": "↑", "🡫": "↓", "⁄": "/"}
     | {"🡸": "←", "🡺": "→", "🡹": "↑", "🡻": "↓"}
 )
 _FIELD = re.compile(r'(?i)\s*SYMBOL\s+(0x[0-9a-f]{1,5}|\d{1,6})\b(?:.*?\\f\s*"?([^"\\]+))?')
+_SCRIPT = re.compile(r"(?i)\s*EQ\s+\\s\s?\\(up|do)\s?\d*\s?\(([^()]{1,20})\)\s*")
+_FRACTION = re.compile(r"(?i)\s*EQ\s+\\f\s?\((\w{1,20})[,;] ?(\w{1,20})\)\s*")
+_BUTTON = re.compile(rf"(?i)\s*MACROBUTTON\s+\w+\s+([{TICKED}{UNTICKED}☑])\s*")
 
 
 def is_symbolic(font: str) -> bool:
@@ -32,6 +45,12 @@ def plainer(text: str) -> str:
 
 def of_field(instruction: str, font: str) -> str | None:
     """What a Word field such as `SYMBOL 109 \\f Symbol` draws; None for any other field."""
+    if script := _SCRIPT.fullmatch(instruction):
+        return raised(script[2]) if script[1].lower() == "up" else script[2]
+    if fraction := _FRACTION.fullmatch(instruction):
+        return f" {fraction[1]}/{fraction[2]}"  # the space keeps "1 1/2" from being "11/2"
+    if button := _BUTTON.fullmatch(instruction):
+        return f" {button[1]} "
     if not (field := _FIELD.match(instruction)):
         return None
     code = int(field[1], 16 if "x" in field[1].lower() else 10)
@@ -45,6 +64,8 @@ def _table(font: str) -> dict[int, str]:
 
     family, number = _FONT.findall(font)[0]
     name = f"{family.title()} {number}".strip()
+    if family.lower().startswith(("zapf", "monotype")):
+        return {code + at: plainer(_ZAPF[code]) for code in _ZAPF for at in (0, _PRIVATE_USE)}
     table: dict[int, str] = {}
     for (owner, code), point in dingbats.items():
         if owner == name:

@@ -8,12 +8,18 @@ from typing import Any, NamedTuple
 from medlens.documents import limits
 from medlens.documents.columns import is_column_name, key, layout_of, unclear
 from medlens.documents.records import Record, documents
-from medlens.documents.source import Items, Source
+from medlens.documents.source import Items, Skipped, Source
 from medlens.errors import MedlensError
 from medlens.text.document import Notice
 
 HEAD = 30  # rows that show the shape of a table
 _TITLES = 15  # the most rows above a header
+_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum:?|yhteensä:?|summa:?")
+_NUMBER = re.compile(r"[\d\s.,%$€£+-]+")
+_UNIT = re.compile(
+    r"(?i)[-–]|[(\[][^\d]{1,20}[)\]]|(?:[mkµμ]?g|[cm]?m|m?l|mmol|mmhg|bpm|°[cf]|%|lbs?|s|min|h|days?"
+    r"|years?|yrs?|pcs|units?|count|eur|usd)(?:/\w{1,4})?"
+)
 
 
 class Row(NamedTuple):
@@ -73,7 +79,24 @@ def read_table(table: Table, source: Source) -> Items:
     names = _names(table.header)
     if (text := layout_of(tuple(names), source.column).text) is None:
         raise unclear(names, source.column)
-    yield from documents((_record(row, names, text, source) for row in table.rows), source)
+    records = (
+        source.problem(Skipped(f"skipped, because it is a row of {kind}", "not-notes"), row.place)
+        if (kind := _summary_kind(row, names.index(text), is_first=not number))
+        else _record(row, names, text, source)
+        for number, row in enumerate(table.rows)
+    )
+    yield from documents(records, source)
+
+
+def _summary_kind(row: Row, text_column: int, is_first: bool) -> str | None:
+    """A spreadsheet's row of totals or of units has no text, and is about the other rows."""
+    own = "".join(map(str, row.cells[text_column : text_column + 1])).strip()
+    if row.problem or (own and not _TOTAL.fullmatch(own)):
+        return None
+    first, *others = (text for cell in row.cells if (text := str(cell).strip()))
+    if _TOTAL.fullmatch(first) and others and all(map(_NUMBER.fullmatch, others)):
+        return "totals"
+    return "units" if is_first and all(map(_UNIT.fullmatch, (first, *others))) else None
 
 
 def _names(header: Row) -> list[str]:

@@ -6,13 +6,13 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from zipfile import ZipFile
 
-from medlens.documents import limits, notices, symbols
+from medlens.documents import colours, limits, notices, symbols
 from medlens.documents.counting import whole_number
-from medlens.documents.flow import LINE, PARAGRAPH, Flow, Look, Slot
+from medlens.documents.flow import LINE, LONGEST_SUPERSCRIPT, PARAGRAPH, Flow, Look, Slot
 from medlens.documents.source import Items, Source
 from medlens.documents.texts import one_text
 from medlens.documents.trees import Element, attribute, name_of
-from medlens.documents.word_styles import Format, Numbering, Styles, is_on, value
+from medlens.documents.word_styles import Format, Numbering, Styles, is_on, shaded, value
 from medlens.documents.writing import written
 from medlens.documents.zips import related, xml_part
 from medlens.errors import MedlensError
@@ -26,7 +26,6 @@ _NOT_TEXT = {"pPr", "rPr", "sdtPr", "tcPr", "moveFrom", "Fallback"}
 _GONE = ("del", "vanish")  # such a paragraph takes no number
 _GRID_SPAN = "{*}tcPr/{*}gridSpan"
 _TALLEST_LOGO = 1_100_000  # English Metric Units: 3 cm
-_LONGEST_SUPERSCRIPT = 4
 
 
 def read(archive: ZipFile, source: Source) -> Items:
@@ -34,10 +33,11 @@ def read(archive: ZipFile, source: Source) -> Items:
     if (body := xml_part(archive, name)) is None:
         raise MedlensError("is a damaged Word file", "damaged")
     reader, flow = _Reader(archive), Flow()
-    for margin in _margins(archive, name, body, "header"):
+    headers = list(_margins(archive, name, body, "header"))
+    for margin in headers:
         reader.write(margin, flow)
         flow.write(PARAGRAPH)
-    reader.write(body, flow)
+    reader.write(body, flow, Format(paper=_paper(body, headers)))
     for margin in _margins(archive, name, body, "footer"):
         flow.write(PARAGRAPH)
         reader.write(margin, flow)
@@ -45,6 +45,13 @@ def read(archive: ZipFile, source: Source) -> Items:
         flow.write(f"{PARAGRAPH}Comments:")
         reader.write(comments, flow)
     return one_text(source, written(flow))
+
+
+def _paper(body: Element, headers: list[Element]) -> colours.Colour | None:
+    """White text may stand on a page's own colour, or on a shape that floats behind it."""
+    floating = ("{*}background", "{*}anchor", "{*}pict")
+    is_plain = all(next(part.iter(*floating), None) is None for part in (body, *headers))
+    return colours.WHITE if is_plain else None
 
 
 def _margins(archive: ZipFile, name: str, body: Element, kind: str) -> Iterator[Element]:
@@ -89,7 +96,7 @@ class _Reader:
         limits.check(self._depth, limits.MARKUP_DEPTH, "levels of nesting")
         self._depth += 1
         if tag == "p":
-            self._paragraph(element, flow, form.look)
+            self._paragraph(element, flow, form)
         elif tag == "r":
             self._children(element, flow, self._styles.of_run(element, form))
         elif tag == "tbl":
@@ -117,12 +124,17 @@ class _Reader:
             self.write(child, flow, form)
 
     def _text(self, text: str, flow: Flow, form: Format) -> None:
-        if text and all(each.has_result and not each.is_written for each in self._fields[-5:]):
-            is_raised = form.lifted and len(text.strip()) <= _LONGEST_SUPERSCRIPT
-            flow.write(text, form.look | Look.RAISED if is_raised else form.look)
+        if self._fields and not self._fields[-1].has_result:
+            self._fields[-1].instruction += text
+        elif text and all(each.has_result and not each.is_written for each in self._fields[-5:]):
+            is_raised = form.lifted and len(text.strip()) <= LONGEST_SUPERSCRIPT
+            look = form.look | Look.RAISED if is_raised else form.look
+            flow.write(
+                text, look | Look.HIDDEN if colours.is_unseen(form.ink, form.paper) else look
+            )
 
-    def _paragraph(self, paragraph: Element, flow: Flow, look: Look) -> None:
-        form = self._styles.of_paragraph(paragraph)
+    def _paragraph(self, paragraph: Element, flow: Flow, outer: Format) -> None:
+        form, look = self._styles.of_paragraph(paragraph, outer.paper), outer.look
         level, marker = self._styles.heading_level(paragraph), ""
         depth = whole_number(self._styles.setting(paragraph, "{*}numPr/{*}ilvl"), 0)
         name = self._styles.setting(paragraph, "{*}numPr/{*}numId")
@@ -160,7 +172,9 @@ class _Reader:
             self._text(answer or "", flow, form)
             self._fields.append(_Field(is_written=answer is not None))
         elif self._fields and not step:
-            self._fields[-1].instruction += element.text or ""
+            field, text = self._fields[-1], element.text or ""
+            is_drawn = "MACROBUTTON" in field.instruction[:20].upper()
+            field.instruction += symbols.drawn(text, form.font) if is_drawn else text
         elif self._fields:
             field = self._fields.pop()
             if not field.has_result and (symbol := symbols.of_field(field.instruction, form.font)):
@@ -173,6 +187,7 @@ class _Reader:
     def _table(self, table: Element, flow: Flow, outer: Format) -> None:
         rows: list[list[Slot]] = []
         merging: dict[int, tuple[list[Slot], int]] = {}  # by column, the cell that may grow down
+        paper = self._styles.paper_of_table(table, outer.paper)
         for row in _within(table, "tr"):
             is_deleted = row.find("{*}trPr/{*}del") is not None
             form = outer._replace(look=outer.look | Look.STRUCK) if is_deleted else outer
@@ -185,12 +200,18 @@ class _Reader:
                     cells, number = merging[column] = above[column]
                     cells[number] = cells[number]._replace(rows=cells[number].rows + 1)
                 else:
-                    self._children(cell, inside := flow.inner(), form)
+                    self._children(cell, inside := flow.inner(), _of_cell(cell, form, paper))
                     merging[column] = slots, len(slots)
                     slots.append(Slot(inside, 1, width, is_on(row.find("{*}trPr/{*}tblHeader"))))
                 column += width
             rows.append(slots)
         flow.table(rows)
+
+
+def _of_cell(cell: Element, form: Format, paper: colours.Colour | None) -> Format:
+    is_deleted = cell.find("{*}tcPr/{*}cellDel") is not None
+    look = form.look | Look.STRUCK if is_deleted else form.look
+    return form._replace(look=look, paper=shaded(cell.find("{*}tcPr/{*}shd"), paper))
 
 
 def _count(element: Element, path: str, default: int) -> int:

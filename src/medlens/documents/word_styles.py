@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from medlens.documents import symbols
+from medlens.documents import colours, symbols
+from medlens.documents.colours import Colour
 from medlens.documents.counting import numeral, whole_number
-from medlens.documents.flow import Look
+from medlens.documents.flow import LEAST_LIFT, Look
 from medlens.documents.trees import Element, name_of
 from medlens.text.marks import TICKED, UNTICKED
 
@@ -15,13 +16,15 @@ _NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRo
 _NUMERALS |= {"decimalZero": "01"}
 _DEEPEST_STYLE = 20
 _BODY_TEXT = 9  # the outline level of what is no heading
-_LEAST_LIFT = 3  # half points
+_HIGHLIGHTS = {"white": colours.WHITE, "black": colours.BLACK}
 
 
 class Format(NamedTuple):
     look: Look = Look.PLAIN
     font: str = ""
     lifted: bool = False  # moved up by hand, which may or may not make a superscript
+    ink: Colour | None = None
+    paper: Colour | None = None
 
 
 def value(element: Element | None, name: str = "val") -> str:
@@ -34,13 +37,31 @@ def is_on(element: Element | None) -> bool:
     return element is not None and value(element) not in ("0", "false", "off")
 
 
+def shaded(shading: Element | None, paper: Colour | None) -> Colour | None:
+    """The colour behind the text, once that shading is laid on the paper."""
+    if value(shading) not in ("", "clear", "nil"):
+        return None  # a pattern
+    fill = value(shading, "fill")
+    return paper if fill in ("", "auto") or value(shading) == "nil" else colours.from_hex(fill)
+
+
 class Styles:
     def __init__(self, part: Element | None) -> None:
         styles = () if part is None else part.iter("{*}style")
         self._styles = {value(style, "styleId"): style for style in styles}
 
-    def of_paragraph(self, paragraph: Element) -> Format:
-        return self._styled(paragraph.find("{*}pPr/{*}pStyle"), Format())
+    def of_paragraph(self, paragraph: Element, paper: Colour | None) -> Format:
+        style = paragraph.find("{*}pPr/{*}pStyle")
+        for owner in reversed([paragraph, *self._chain(style)]):
+            paper = shaded(owner.find("{*}pPr/{*}shd"), paper)
+        return self._styled(style, Format(paper=paper))
+
+    def paper_of_table(self, table: Element, paper: Colour | None) -> Colour | None:
+        """Which cells a table's style shades is not worked out."""
+        styles = self._chain(table.find("{*}tblPr/{*}tblStyle"))
+        if any(style.find(".//{*}shd") is not None for style in styles):
+            return None
+        return shaded(table.find("{*}tblPr/{*}shd"), paper)
 
     def of_run(self, run: Element, outer: Format) -> Format:
         if (properties := run.find("{*}rPr")) is None:
@@ -74,18 +95,32 @@ class Styles:
 
 
 def _formatted(properties: Element, outer: Format) -> Format:
-    look, font, lifted = outer
+    look, font, lifted, ink, paper = outer
     on = off = Look.PLAIN
+    highlight = ""
     for each in properties:
         if (tag := name_of(each)) == "rFonts":
             font = value(each, "ascii") or value(each, "hAnsi") or font
         elif tag == "position":
-            lifted = whole_number(value(each), 0) >= _LEAST_LIFT
+            lifted = _half_points(value(each)) >= LEAST_LIFT
+        elif tag == "color":
+            ink = colours.from_hex(value(each))
+        elif tag == "shd":
+            paper = shaded(each, paper)
+        elif tag == "highlight" and value(each) != "none":
+            highlight = value(each)
         elif tag == "vertAlign" or tag in _SWITCHES:
             flag = _SWITCHES.get(tag, Look.RAISED)
             is_set = is_on(each) if tag in _SWITCHES else value(each) == "superscript"
             on, off = (on | flag, off) if is_set else (on, off | flag)
-    return Format(look & ~off | on, font, lifted)
+    if highlight:  # it lies over any shading, and automatic text stays black on it
+        ink, paper = ink or colours.BLACK, _HIGHLIGHTS.get(highlight)
+    return Format(look & ~off | on, font, lifted, ink, paper)
+
+
+def _half_points(length: str) -> float:
+    found = re.fullmatch(r"(\d{1,5}(?:\.\d+)?)(pt)?", length)
+    return float(found[1]) * (2 if found[2] else 1) if found else 0
 
 
 class Numbering:

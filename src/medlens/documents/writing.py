@@ -112,7 +112,7 @@ class _Writer:
             self.found["doubtful"].append(Stretch(*self._words(word + marks.DOUBTFUL, place)))
             self._append(core[len(word) :])
         else:
-            self._words(_raised(core) if Look.RAISED in look else core, place)
+            self._words(raised(core) if Look.RAISED in look else core, place)
         self._gap += text[len(text.rstrip()) :]
 
     def _struck(self, words: str) -> None:
@@ -267,7 +267,7 @@ def _between_lines(before: str) -> str:
     return " " if before.endswith(tuple(".,;:?!")) else "; "
 
 
-def _raised(text: str) -> str:
+def raised(text: str) -> str:
     if _ON_THE_LINE.fullmatch(text):
         return text
     if all(ord(character) in _RAISED for character in text):

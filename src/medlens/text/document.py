@@ -10,14 +10,19 @@ Role = Literal["patient", "doctor"]
 
 _RELATIVES = """parent mother father mum mom dad wife husband spouse partner son daughter sister
 brother grandmother grandfather grandma grandpa grandson granddaughter aunt uncle niece nephew
-cousin girlfriend boyfriend äiti isä vaimo puoliso tytär poika"""
+cousin girlfriend boyfriend fiancé fiancée fiance fiancee stepmother stepfather stepson stepdaughter
+grandparent grandchild granny sibling äiti isä vaimo puoliso tytär poika"""
 _PATIENTS = """patient user pt client caller caregiver carer guardian relative friend neighbour
-neighbor interpreter potilas asiakas omainen"""
+neighbor interpreter translator roommate potilas asiakas omainen"""
 _DOCTORS = """doctor assistant dr doc physician clinician provider nurse gp pharmacist midwife
 surgeon consultant registrar resident attending specialist practitioner therapist physiotherapist
 physio dietitian dietician dentist paramedic psychiatrist psychologist counsellor counselor
 cardiologist dermatologist neurologist oncologist pediatrician paediatrician receptionist agent
-operator md rn np lääkäri hoitaja sairaanhoitaja farmaseutti"""
+operator md rn np pa lpn cna hca prof professor radiologist pathologist anesthetist anaesthetist
+anesthesiologist gynecologist gynaecologist obstetrician urologist endocrinologist rheumatologist
+gastroenterologist nephrologist pulmonologist hematologist haematologist ophthalmologist optometrist
+podiatrist audiologist geriatrician hospitalist internist intern technician nutritionist dispatcher
+coordinator worker visitor lääkäri hoitaja sairaanhoitaja farmaseutti"""
 RELATIVES = frozenset(_RELATIVES.split())
 ROLES: dict[str, Role] = {
     **dict.fromkeys([*_PATIENTS.split(), *_RELATIVES.split()], "patient"),

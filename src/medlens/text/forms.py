@@ -23,8 +23,8 @@ class Answer(NamedTuple):
     options: tuple[int, int]  # all the boxes, and any Yes and No beside them
 
 
-_TICKED = r"[☒☑✅⊠🗹🗷]\ufe0f?|\[ ?[xX✓✔✗✘*] ?\]|\( ?[xX✓✔] ?\)|(?<!_)_++[xX✓✔]_++"
-_EMPTY = r"[☐□◻▢❏❑❒⬜]\ufe0f?|\[(?:\s{0,3}|_{1,3})\]|\((?: {1,3}|_{1,3})\)"
+_TICKED = r"[☒☑✅⊠⌧🗵🗹🗷]\ufe0f?|\[ ?[xX×✓✔√✗✘*] ?\]|\( ?[xX×✓✔√✗✘] ?\)|(?<!_)_++[xX✓✔]_++"
+_EMPTY = r"[☐□◻◽▢❏❐❑❒⬜🔲🞎]\ufe0f?|\[(?:\s{0,3}|_{1,3})\]|\((?: {1,3}|_{1,3})\)"
 # These are also bullets or blanks to write in, so they count only beside Yes and No, or a box.
 _FILLED, _HOLLOW = r"[●◉⦿■◼✓✔]\ufe0f?|\([•*]\)", r"[○◯]|(?<!_)_{2,}+(?![xX✓✔]_)"
 _BOX = rf"(?:(?P<ticked>{_TICKED}|{_FILLED})|{_EMPTY}|{_HOLLOW})"

@@ -12,9 +12,11 @@ _MOST_LINES_A_TURN = 4  # on average, where nothing else shows that people are t
 
 _TIME = r"(?:[\[(]?\d[\d:/., -]{2,22}\d(?:\s?[AaPp]\.?[Mm]\.?)?[\])]?)"
 _CLOCK = r"[\[(]?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?[\])]?"
-_NAME = r"[^\W\d_][\w'’.-]{0,30}(?:,? [^\W\d_][\w'’.-]{0,30}){0,4}?(?: \d)?"
-_WHO = rf"(?P<who>{_NAME}(?: ?[(\[][^\W\d][^()\[\]\n]{{0,40}}[)\]])?)"
-_OPENING = rf"^[ \t>*•-]{{0,8}}(?:(?P<time>{_TIME})[ \t–-]{{0,3}})?\*{{0,2}}"
+_NAME = r"[^\W\d_][\w'’.-]{0,30}(?:,? [^\W\d_][\w'’.-]{0,30}){0,4}?(?: #?\d)?"
+_ASIDE = r" ?[(\[][^\W\d][^()\[\]\n]{0,40}[)\]]|(?: [–-] | ?/ ?)[A-Z][\w.]{1,20}(?: [A-Z]\w{1,20})?"
+_WHO = rf"(?P<who>{_NAME}(?:{_ASIDE})?)"
+_COUNT = r"(?:\d{1,3}[.)] (?=(?i:doctor|patient|dr|nurse)\b))?"
+_OPENING = rf"^[ \t>*•-]{{0,8}}{_COUNT}(?:(?P<time>{_TIME})[ \t–-]{{0,3}})?\*{{0,2}}"
 _LABELS = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
@@ -24,6 +26,12 @@ _LABELS = [
         r"(?<=[.?!] )(?P<time>)(?P<who>Doctor|Patient):",  # its line breaks were lost
     )
 ]
+# With no colon, only a role is a label: before a dash, a tab or ">", or on a line of its own.
+_BARE_LABEL = re.compile(
+    rf"{_OPENING}(?P<who>(?=[A-Z])(?i:{'|'.join(ROLES)})(?:{_ASIDE})??)\*{{0,2}}"
+    r"(?: [–—-]{1,2} |\t|>|[ \t\r]*$)",
+    re.MULTILINE,
+)
 _WORD = re.compile(r"[^\W\d_]+")
 _TITLES = r"(?:(?i:dr|mr|mrs|ms|miss|prof)\.? )"
 _PERSON = re.compile(rf"{_TITLES}?[A-ZÄÖÅ][\w'’-]*\.?(?:,? [A-ZÄÖÅ][\w'’-]*\.?){{0,3}}")
@@ -34,7 +42,8 @@ _TALK = re.compile(
 _FAMILY = re.compile(r"(?i)famil|relatives|suvu|suku|:\s*\Z")
 _INITIALS: dict[str, Role] = {"d": "doctor", "p": "patient"}
 _QUALIFIERS = (
-    "the s of triage practice duty family member registered on call student medical in law"
+    "the s of triage practice duty family member registered on call student medical in law "
+    "social health pharmacy care van von der den de la al"
 )
 _MACHINES = ("system", "developer", "tool")
 # Words that open a line of a message or a form, and are nobody's name.
@@ -63,7 +72,12 @@ class _Label(NamedTuple):
 
 def read_transcript(text: str) -> Transcript | None:
     """The turns of a text in which a patient's side and a doctor's side talk; otherwise None."""
-    labels = _labels(text)
+    return _transcript(text, _labels(text, _LABELS)) or _transcript(
+        text, _labels(text, [_BARE_LABEL])
+    )
+
+
+def _transcript(text: str, labels: list[_Label]) -> Transcript | None:
     sides = {who: role for who in {label.who for label in labels} if (role := _role(who))}
     # In a heading, "Patient: Jane Roe" is a name and not something said.
     first = next((n for n, label in enumerate(labels) if _speaks(label, sides)), None)
@@ -94,8 +108,8 @@ def read_transcript(text: str) -> Transcript | None:
     )
 
 
-def _labels(text: str) -> list[_Label]:
-    found = {match.start(): match for label in _LABELS for match in label.finditer(text)}
+def _labels(text: str, patterns: list[re.Pattern[str]]) -> list[_Label]:
+    found = {match.start(): match for pattern in patterns for match in pattern.finditer(text)}
     labels: list[_Label] = []
     for start, match in sorted(found.items()):
         if not labels or start >= labels[-1].end:

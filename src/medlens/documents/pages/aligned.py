@@ -102,7 +102,7 @@ def _table(block: list[Line], rules: list[Rect]) -> Table | None:
             cells.append(Cell(held[column], columns[column + width - 1][1], 1, width))
             column += width
         rows.append(cells)
-    return Table(block[0].middle, rows)
+    return Table(block[0].middle, rows, columns)
 
 
 def _with_tight_names(header: Line, body: list[Line]) -> Line:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median
 
-from medlens.documents.flow import LINE, PARAGRAPH, Block, Flow
+from medlens.documents.flow import LINE, PARAGRAPH, Block, Flow, Slot
 from medlens.documents.pages.aligned import with_tables
 from medlens.documents.pages.cells import Table
+from medlens.documents.pages.continuing import Furniture, rest_of
 from medlens.documents.pages.prose import in_reading_order
 from medlens.documents.pages.ruled import ruled_tables
 from medlens.documents.pages.sheet import MARKER, Line, Sheet, lines_of
@@ -20,7 +21,8 @@ _MARKED = ("picture", "needs-ocr", "damaged")  # notices of what stands on the p
 
 
 def document_of(sheets: Iterable[Sheet], flow: Flow) -> Document:
-    pages, arranger, from_picture = [], _Arranger(flow), False
+    sheets = list(sheets)
+    pages, arranger, from_picture = [], _Arranger(flow, Furniture(sheets)), False
     for sheet in sheets:
         pages.append(sheet.page)
         arranger.write(sheet)
@@ -32,8 +34,11 @@ def document_of(sheets: Iterable[Sheet], flow: Flow) -> Document:
 
 
 class _Arranger:
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
+    def __init__(self, flow: Flow, furniture: Furniture) -> None:
+        self._flow, self._furniture = flow, furniture
+        # The last table and its written rows, while only headers and footers have followed it.
+        self._open: tuple[Table, list[list[Slot]]] | None = None
+        self._is_page_top = False
         self._last: Line | None = None
         self._item: Line | None = None  # the first line of the list item under way
         self._size = self._pitch = 0.0  # of the page's ordinary text
@@ -41,7 +46,7 @@ class _Arranger:
 
     def write(self, sheet: Sheet) -> None:
         self._size = median([token.size for token in sheet.tokens] or [1])
-        self._from_picture = sheet.page.from_picture
+        self._from_picture, self._is_page_top = sheet.page.from_picture, True
         near = self._size / (2.5 if self._from_picture else 4)
         tables, taken = ruled_tables(sheet.rules, sheet.tokens, sheet.turned, near)
         for stretch in self._stretches(sheet, tables, taken):
@@ -50,19 +55,32 @@ class _Arranger:
             self._pitch = max(pitches[len(pitches) // 4] if pitches else 0, self._size)
             above = None
             for part in stretch:
+                if self._continues(part):
+                    continue
                 if isinstance(part, Line):
                     self._line(part, above)
                     above = part
                 else:
                     self.end_block()
-                    part.write(self._flow)
-                    self._last = None
+                    self._flow.table(rows := part.slots(self._flow))
+                    self._last, self._open = None, (part, rows)
         self._rest(sheet, taken)
 
     def end_block(self) -> None:
         if self._item:
             self._flow.pieces.append(Block(0))
         self._item = None
+
+    def _continues(self, part: Line | Table) -> bool:
+        """Adds it to the table that ended the page before, if it is the rest of that."""
+        if isinstance(part, Line) and part in self._furniture:
+            return False
+        is_first, self._is_page_top = self._is_page_top, False
+        if is_first and self._open and (rest := rest_of(self._open[0], part)):
+            self._open[1].extend(rest.slots(self._flow, is_start=False))
+            return True
+        self._open = None
+        return False
 
     def _stretches(
         self, sheet: Sheet, tables: list[Table], taken: set[int]
@@ -83,7 +101,8 @@ class _Arranger:
         is_far = above is None or line.middle - above.middle > 1.4 * self._pitch
         is_marked = len(line.tokens) > 1 and MARKER.fullmatch(marker) and not line.tokens[0].look
         # A wrapped line may happen to start with "2." or "-".
-        is_item = is_marked and (self._item or is_far or not last or last.text[-1] in ".:!?")
+        is_apart = self._item or is_far or not last or last.text[-1] in ".:!?"
+        is_item = is_marked and (is_apart or marker == "•")
         is_indented = self._item and line.left > self._item.left + line.size / 3
         level = 2 if is_indented else 1
         if is_item or is_far or not is_indented:
@@ -114,6 +133,8 @@ class _Arranger:
         if turned or sheet.comments or any(notice.code in _MARKED for notice in sheet.unread):
             self.end_block()
             self._last = None
+        if self._is_page_top:  # no table goes on past a page that could not be read
+            self._open = None
         for token in turned:
             flow.write(PARAGRAPH)
             flow.write(token.text, token.look, token.place)

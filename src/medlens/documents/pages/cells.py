@@ -20,16 +20,24 @@ class Cell(NamedTuple):
 class Table(NamedTuple):
     top: float
     rows: list[list[Cell]]
+    columns: list[tuple[float, float]]  # from left to right
 
-    def write(self, flow: Flow) -> None:
-        first = [" ".join(line.text for line in cell.lines) for cell in self.rows[0] if cell.lines]
-        is_header = len(first) > 2 and not any(map(_NO_NAME.fullmatch, first))
-        flow.table(
-            [
-                [_slot(cell, flow.inner(), is_header and not number) for cell in row]
-                for number, row in enumerate(self.rows)
-            ]
-        )
+    def slots(self, flow: Flow, is_start: bool = True) -> list[list[Slot]]:
+        has_header = is_start and are_names(self.rows[0])
+        return [
+            [_slot(cell, flow.inner(), has_header and not number) for cell in row]
+            for number, row in enumerate(self.rows)
+        ]
+
+
+def texts_of(row: list[Cell]) -> list[str]:
+    return [" ".join(line.text for line in cell.lines) for cell in row if cell.lines]
+
+
+def are_names(row: list[Cell]) -> bool:
+    """Whether it could be a header."""
+    texts = texts_of(row)
+    return len(texts) > 2 and not any(map(_NO_NAME.fullmatch, texts))
 
 
 def _slot(cell: Cell, flow: Flow, is_header: bool) -> Slot:

@@ -95,6 +95,7 @@ def _sheet(page: Any, text: Any, index: int) -> tuple[Sheet, bool]:
     sheet.rules = [line.rect for line in shapes.lines if line not in words.strikes]
     size = _size(sheet)
     pdf_forms.add_drawn_boxes(view, shapes, sheet, pdf_forms.add_answers(view, sheet))
+    pdf_forms.add_drawn_bullets(view, shapes, sheet)
     if sheet.page.from_picture:
         return sheet, False
     if not sheet.tokens and not sheet.turned:

@@ -99,6 +99,26 @@ def add_drawn_boxes(view: View, shapes: Shapes, sheet: Sheet, known: list[Rect])
     sheet.rules = [rule for rule in sheet.rules if not any(_is_outline(box, rule) for box in known)]
 
 
+def add_drawn_bullets(view: View, shapes: Shapes, sheet: Sheet) -> None:
+    """Browsers draw a list's bullet as a shape: a dot with words after it, and none before."""
+    for dot in shapes.dots[:_MOST_BOXES]:
+        y = (dot.top + dot.bottom) / 2
+        near = [
+            token
+            for token in sheet.tokens
+            if abs(token.middle - y) < token.size / 3
+            and token.left - 2 * token.size < dot.right
+            and dot.left < token.right + 2 * token.size
+        ]
+        is_first = near and all(token.left > dot.right for token in near)
+        if is_first and not any(box.holds(dot.left, y) for box in shapes.squares):
+            word = near[0]
+            sheet.tokens.append(
+                Token("•", dot.left, dot.right, word.middle, word.size, view.place(dot))
+            )
+            sheet.rules = [rule for rule in sheet.rules if not _is_outline(dot, rule)]
+
+
 def _is_outline(square: Rect, line: Rect) -> bool:
     around = Rect(square.left - 1, square.top - 1, square.right + 1, square.bottom + 1)
     return around.holds(line.left, line.top) and around.holds(line.right, line.bottom)

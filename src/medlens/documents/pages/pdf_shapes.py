@@ -13,6 +13,8 @@ from medlens.documents.pages.sheet import Rect
 
 THICKEST_LINE = 3  # points
 _BOX_SIDES = (6, 24)  # points: the smallest and the largest tick box
+_DOT_SIDES = (2, 6)
+_THICKEST_BAR, _TALLEST_SLASH = 4.5, 20  # points, of what is drawn through one line of text
 _MOST_SEGMENTS = 5000  # in a path that is a table's lines and not a drawing
 _DEEPEST_FORM = 15
 _WHITE = 240
@@ -32,6 +34,8 @@ class Shapes:
     fills: list[Shape] = field(default_factory=list)  # with pictures; they may hide words
     pictures: list[Rect] = field(default_factory=list)
     squares: list[Rect] = field(default_factory=list)  # that may be tick boxes
+    slashes: list[Shape] = field(default_factory=list)  # that may strike, but rule no table
+    dots: list[Rect] = field(default_factory=list)  # that may be bullets
     orders: dict[int, int] = field(default_factory=dict)  # of the text objects, by address
     drawn: int = 0
 
@@ -93,6 +97,13 @@ def _add_path(shapes: Shapes, handle: Any, whole: Shape, outer: Any, view: View)
     for points in _subpaths(handle, _matrix(handle).multiply(outer), view):
         rect = _around(points)
         shapes.squares += [rect] * (len(points) > 3 and _is_square(rect))
+        is_inked = (is_filled.value and fill < _WHITE) or (is_stroked.value and stroke < _WHITE)
+        shapes.dots += [rect] * bool(is_inked and len(points) > 3 and _is_square(rect, _DOT_SIDES))
+        is_bar = is_filled.value and fill_opacity and THICKEST_LINE < rect.height <= _THICKEST_BAR
+        is_slash = is_stroked.value and stroke_opacity and _runs_across(points, rect)
+        if is_inked and (is_bar or is_slash) and rect.height < min(rect.width / 2, _TALLEST_SLASH):
+            y = (rect.top + rect.bottom) / 2
+            shapes.slashes.append(Shape(Rect(rect.left, y, rect.right, y), whole.order))
         if is_filled.value and fill_opacity:
             if min(rect.width, rect.height) > THICKEST_LINE:
                 shapes.fills.append(Shape(rect, whole.order, fill))
@@ -103,6 +114,14 @@ def _add_path(shapes: Shapes, handle: Any, whole: Shape, outer: Any, view: View)
                 is_level = line.height <= min(max(line.width / 12, 1), 2 * THICKEST_LINE)
                 if is_level or line.width <= 1:
                     shapes.lines.append(Shape(line, whole.order))
+
+
+def _runs_across(points: list[_Point], rect: Rect) -> bool:
+    """A slanting or wavy line, as against a ring, or the arch of a rounded box."""
+    (x0, y0), (x1, y1) = points[0], points[-1]
+    is_at_edge = min(y0 - rect.top, rect.bottom - y0) < 1
+    is_arch = abs(y1 - y0) < 1 and is_at_edge and rect.height > 2 * THICKEST_LINE
+    return abs(x1 - x0) > 0.8 * rect.width and rect.height > 1 and not is_arch
 
 
 def _subpaths(handle: Any, matrix: Any, view: View) -> list[list[_Point]]:
@@ -117,13 +136,26 @@ def _subpaths(handle: Any, matrix: Any, view: View) -> list[list[_Point]]:
     return subpaths
 
 
+def clip_of(handle: Any, view: View) -> Rect | None:
+    """The last rectangle to which the object is clipped."""
+    clip = raw.FPDFPageObj_GetClipPath(handle)
+    last = raw.FPDFClipPath_CountPaths(clip) - 1
+    if last < 0 or raw.FPDFClipPath_CountPathSegments(clip, last) not in (4, 5):
+        return None
+    corners, x, y = [], ctypes.c_float(), ctypes.c_float()
+    for index in (0, 2):
+        raw.FPDFPathSegment_GetPoint(raw.FPDFClipPath_GetPathSegment(clip, last, index), x, y)
+        corners.append(view.point(x.value, y.value))
+    return _around(corners)
+
+
 def _around(points: Any) -> Rect:
     xs, ys = zip(*points, strict=True)
     return Rect(min(xs), min(ys), max(xs), max(ys))
 
 
-def _is_square(rect: Rect) -> bool:
-    smallest, largest = _BOX_SIDES
+def _is_square(rect: Rect, sides: tuple[int, int] = _BOX_SIDES) -> bool:
+    smallest, largest = sides
     return smallest <= rect.width <= largest and 0.8 < rect.height / rect.width < 1.25
 
 

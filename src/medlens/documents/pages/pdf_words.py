@@ -17,13 +17,15 @@ from pypdfium2 import raw
 from medlens.documents import notices, symbols
 from medlens.documents.flow import Look
 from medlens.documents.pages import ink
-from medlens.documents.pages.pdf_shapes import Shape, Shapes, address, colour
+from medlens.documents.pages.pdf_shapes import Shape, Shapes, address, clip_of, colour
 from medlens.documents.pages.pdfium import View
 from medlens.documents.pages.sheet import Before, Rect, Sheet, Token
 
 _HYPHEN = "\x02\ufffe"  # PDFium's marks for a hyphen at the end of a line
 _WORD = re.compile(rf"[^\s{_HYPHEN}]+[{_HYPHEN}]?|[{_HYPHEN}]")
 _INVISIBLE = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+_TYPED_STRIKE = re.compile(r"([-–—xX/])\1{2,}")
+_MOST_TYPED = 100  # on one page
 _SAMPLE = 60  # characters that show which way a page's text runs
 _ALIKE = 40  # greys
 
@@ -38,6 +40,7 @@ class _Pen(NamedTuple):
     grey: float
     is_invisible: bool
     is_optional: bool  # in a layer, which may be switched off
+    clip: Rect | None
 
 
 _Found = tuple[Token, Rect, _Pen]
@@ -64,7 +67,8 @@ class Words:
     def __init__(self, text: Any, view: View, shapes: Shapes, is_scan: bool) -> None:
         self._text, self._view, self._shapes, self._is_scan = text.raw, view, shapes, is_scan
         self._pens: dict[int, _Pen] = {}
-        self._level = sorted((it for it in shapes.lines if it.rect.width > 2), key=_height)
+        lines = shapes.lines + shapes.slashes
+        self._level = sorted((it for it in lines if it.rect.width > 2), key=_height)
         self._heights = [_height(line) for line in self._level]
         self._fills = np.array([[*it.rect, it.order, it.grey] for it in shapes.fills]).reshape(
             -1, 6
@@ -89,6 +93,7 @@ class Words:
             if not (base and _follow_line(token, base, sheet.tokens[-1])):
                 base = token
             sheet.tokens.append(token)
+        _strike_by_typing(sheet)
 
     def _visible(self, sheet: Sheet) -> list[_Found]:
         found = list(self._found())
@@ -141,6 +146,10 @@ class Words:
         crossing = self._crossing(token) if pen.is_upright else []
         if not crossing:
             yield token, rect, pen
+            return
+        if self._are_dashes(crossing, token):
+            self.strikes.update(crossing)
+            yield replace(token, look=Look.STRUCK), rect, pen
             return
 
         def is_struck(index: int) -> bool:
@@ -199,6 +208,7 @@ class Words:
                 grey,
                 not opacity or raw.FPDFTextObj_GetTextRenderMode(handle) in _INVISIBLE,
                 _is_optional(handle),
+                clip_of(handle, self._view),
             )
         return self._pens[key]
 
@@ -210,6 +220,12 @@ class Words:
             for line in self._level[low : bisect_right(self._heights, token.middle + reach)]
             if line.rect.left < token.right and token.left < line.rect.right
         ]
+
+    def _are_dashes(self, lines: list[Shape], token: Token) -> bool:
+        """A dashed strike crosses the letters between its dashes too."""
+        shown = [it for it in lines if self._shows_at(it, (it.rect.left + it.rect.right) / 2)]
+        lefts = {round(it.rect.left) for it in shown if it.rect.width < token.size / 2}
+        return len(lefts) > 1
 
     def _shows_at(self, line: Shape, x: float) -> bool:
         """A box's border may pass behind its heading, under a fill."""
@@ -233,10 +249,13 @@ class Words:
             return True
         if pen.is_invisible:  # on a scan, it is the text that was recognised
             return not self._is_scan
+        if rect.height < 1 and 0 < rect.width < len(token.text) / 2:  # points: too small to see
+            return True
         fills = self._fills_at(token.centre, token.middle) if len(self._fills) else self._fills
         is_covered = len(fills) and fills[-1, 4] > pen.order
         behind = fills[-1, 5] if len(fills) else 255
-        if not (is_covered or pen.is_optional or abs(behind - pen.grey) < _ALIKE):
+        is_clipped = pen.clip and not pen.clip.holds(token.centre, token.middle)
+        if not (is_covered or is_clipped or pen.is_optional or abs(behind - pen.grey) < _ALIKE):
             return False
         band = Rect(
             rect.left, token.middle - token.size / 4, rect.right, token.middle + token.size / 3
@@ -256,6 +275,23 @@ class Words:
         if is_overtyped:
             self._overtyped[pen.order] = pen.handle
         return is_overtyped
+
+
+def _strike_by_typing(sheet: Sheet) -> None:
+    """A row of dashes or Xs may be typed over words."""
+    for row in [it for it in sheet.tokens if _TYPED_STRIKE.fullmatch(it.text)][:_MOST_TYPED]:
+        under = [
+            token
+            for token in sheet.tokens
+            if row.left < token.centre < row.right
+            and abs(token.middle - row.middle) < row.size / 4
+            and not (token.loose or _TYPED_STRIKE.fullmatch(token.text))
+            and (token.order or 0) < (row.order or 0)
+        ]
+        for token in under:
+            token.look |= Look.STRUCK
+        if under:
+            sheet.tokens.remove(row)
 
 
 def _height(line: Shape) -> float:

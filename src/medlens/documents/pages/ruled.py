@@ -103,7 +103,7 @@ class _Grid:
             return None
         if all(cell.rows == 1 for row in rows for cell in row):
             rows = [part for row in rows for part in _unstacked(row, len(rows))]
-        return Table(self.frame.top, rows)
+        return Table(self.frame.top, rows, list(pairwise(self._xs)))
 
     def _cells(self) -> tuple[dict[_Pair, _Pair], dict[_Pair, _Pair]]:
         """For each square, the cell that it is part of; and for each cell, its height and width."""
