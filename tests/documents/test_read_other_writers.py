@@ -56,6 +56,11 @@ def test_a_subject_is_part_of_the_message():
     assert chat.messages[:2] == (("patient", "Subject: chest pain"), ("doctor", "Any fever?"))
 
 
+def test_words_above_a_transcript_are_read():
+    chat = one(b"I have chest pain.\nDoctor: Any fever?\nPatient: no")
+    assert chat.messages[:2] == (("patient", "I have chest pain."), ("doctor", "Any fever?"))
+
+
 @pytest.mark.parametrize(
     "data",
     [

@@ -158,7 +158,8 @@ def test_transcripts(transcript):
 
 def test_a_transcript_s_title_and_wrapped_lines():
     chat = one(b"Visit 2\nPatient: cough\nand rash\nDoctor: Any fever?\nPatient: no")
-    assert (chat.title, chat.messages) == ("Visit 2", (("patient", "cough\nand rash"), *CHAT))
+    assert chat.title == "Visit 2"
+    assert chat.messages == (("patient", "Visit 2"), ("patient", "cough\nand rash"), *CHAT)
 
 
 def test_a_note_s_heading_is_not_a_conversation():

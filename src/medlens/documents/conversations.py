@@ -49,11 +49,12 @@ def with_turns(document: Document) -> Document:
     own = document.title or ""
     title = f"{'' if own in transcript.title else own} {transcript.title}".strip() or None
     unread = document.unread + speaker_notices(transcript)
-    return replace(document, messages=transcript.messages, title=title, unread=unread)
+    messages = transcript.opening + transcript.messages
+    return replace(document, messages=messages, title=title, unread=unread)
 
 
 def speaker_notices(transcript: Transcript | None) -> tuple[Notice, ...]:
     if not (transcript and transcript.unplaced):
         return ()
-    number = transcript.unplaced[0] + 1
+    number = len(transcript.opening) + transcript.unplaced[0] + 1
     return (Notice(f"whose side the speaker of message {number} is on", "speaker"),)

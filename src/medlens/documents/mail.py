@@ -13,7 +13,7 @@ from medlens.documents.attachments import embedded, missing, says_the_same
 from medlens.documents.source import Items, Source, Unpacked
 from medlens.documents.texts import one_text
 from medlens.documents.writing import has_words, joined
-from medlens.text.document import Document, Message
+from medlens.text.document import Document
 
 _LARGEST_LOGO = 30_000  # bytes
 
@@ -28,11 +28,7 @@ def read(source: Source) -> Items:
     sent = getattr(message["Date"], "datetime", None)
     date = sent.isoformat() if sent else None
     id_ = message.get("Message-ID", "").strip("<> \t") or None
-    for item in one_text(source, replace(body, id=id_, title=title, date=date)):
-        if isinstance(item, Document) and item.messages and item.title:
-            # The subject, and the words above a pasted chat, are the sender's own.
-            item = replace(item, messages=(Message("patient", item.title), *item.messages))
-        yield item
+    return one_text(source, replace(body, id=id_, title=title, date=date))
 
 
 def _subject(message: EmailMessage) -> Document:

@@ -16,9 +16,7 @@ def parse_messages(messages: Messages) -> list[Message]:
     transcript = read_transcript(messages)
     if transcript is None:
         return [Message("patient", messages)]
-    # What stands before the first turn may be the patient's own words, and must be read too.
-    opening = [Message("patient", transcript.title)] if transcript.title.strip() else []
-    return [*opening, *transcript.messages]
+    return [*transcript.opening, *transcript.messages]
 
 
 def _message(number: int, given: Message | Mapping[str, Any]) -> Message:

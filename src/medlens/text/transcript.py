@@ -61,6 +61,11 @@ class Transcript(NamedTuple):
     title: str  # what stands before the first turn
     unplaced: tuple[int, ...]  # the messages whose speaker's side could not be told; see `_side`
 
+    @property
+    def opening(self) -> tuple[Message, ...]:
+        """What stands before the first turn may be the patient's own words, and must be read."""
+        return (Message("patient", self.title),) if self.title else ()
+
 
 class _Label(NamedTuple):
     start: int
