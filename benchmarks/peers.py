@@ -72,7 +72,15 @@ def explain() -> Run:
     return lambda texts: list(medlens.explain_many(texts))
 
 
-SYSTEMS = {each.__name__: each for each in (medspacy, negspacy, paper_network, highlight, explain)}
+def glance() -> Run:
+    import medlens
+
+    return lambda texts: list(map(medlens.highlight_conversation, texts))
+
+
+SYSTEMS = {
+    each.__name__: each for each in (medspacy, negspacy, paper_network, highlight, explain, glance)
+}
 
 if __name__ == "__main__":  # a worker: times each line of texts that it is sent
     from time import process_time

@@ -1,5 +1,6 @@
 """Measures the shipped glance on the held-out labels: measure.py [CORPORA] [--show]"""
 
+import json
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -122,5 +123,5 @@ if __name__ == "__main__":
     groups: dict[str, list[Chat]] = defaultdict(list)
     for each in held_out:
         groups[each.name.split("-")[0] if ".txt" in each.name else "real"].append(each)
-    for name, group in groups.items():
-        print(name, measure(group, *[print] * ("--show" in sys.argv)))
+    report = print if "--show" in sys.argv else lambda *_: None
+    print(json.dumps({name: measure(group, report) for name, group in groups.items()}))

@@ -1,5 +1,8 @@
 """Each shipped model, on model-labelled lines that its recipe never trains on."""
 
+import json
+import subprocess
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -10,6 +13,16 @@ from medlens.evaluation.highlights import evaluate
 from medlens.explaining.glossary import lines_of
 from medlens.explaining.language import languages
 from medlens.training.messages import is_held_out, written_messages
+
+
+def test_the_glance():
+    recipe = Path(__file__).parents[2] / "recipes" / "glance" / "measure.py"
+    done = subprocess.run([sys.executable, recipe], capture_output=True, text=True, check=True)
+    figures = json.loads(done.stdout)
+    chats, alerts = figures["chats"], figures["alerts"]
+    assert chats["facts"] > 1000
+    assert chats["right"] >= 0.82 and chats["misleading"] <= 0.08 and chats["grave"] <= 0.04
+    assert alerts["alerted"] >= 0.88 and alerts["false_alerts"] <= 0.16
 
 
 def test_the_highlighter():

@@ -16,7 +16,7 @@ from medlens.text.tokens import words_of
 SURE = 0.65
 SURELY_DENIED = 0.75
 SURELY_ANSWERED = 0.9  # for a fact that only the doctor names
-SURELY_ALLERGY = 0.35
+SURELY_ALLERGY = 0.5
 SURELY_WHOSE = 0.7
 CONTRADICTS = 0.85
 CUE = 0.15

@@ -1,5 +1,6 @@
 """Chooses what the summary has room for."""
 
+import math
 from collections.abc import Sequence
 
 from medlens.glance.items import Heading, Item, count_words, quoted, wordings
@@ -85,9 +86,11 @@ class _Page:
 
 
 def _weight(finding: Finding) -> float:
-    """An allergy is never left out for want of room, and an open question is the first to go."""
+    """An allergy is never left out, a present problem seldom, and an open question first."""
     if finding.group == Group.ALLERGIES and finding.status != Status.ABSENT:
         return 2
+    if finding.group == Group.PROBLEMS and not finding.past:
+        return math.sqrt(finding.importance)
     return finding.importance * (0.7 if finding.group == Group.UNANSWERED else 1)
 
 
