@@ -1,9 +1,25 @@
 # ruff: noqa: E501  (each case reads best on one line)
+from collections import defaultdict
+
 import pytest
 
 import medlens
+from medlens.explaining.directions.reader import DirectionReader
+from medlens.explaining.language import languages
 
 ENGLISH = """
+metformin 500 mg oral tablet 1,000 mg = 2 tab(s), Oral, BID, 120 tab(s) => Metformin 500 mg oral tablet: take 1,000 mg (2 tablets) by mouth twice a day, from a supply of 120 tablets.
+Norco 5/325 #20 one to two p.o. q.6h. p.r.n. pain => Norco 5/325: take 1 to 2 by mouth every 6 hours if needed for pain, from a supply of 20.
+Enoxaparin 40mg s/c od for 14/7 post-op => Enoxaparin: inject 40 mg under the skin once a day for 14 days after surgery.
+Ramipril increased to 10mg od (was 5mg) => Ramipril: increase the dose to 10 mg once a day (it was 5 mg).
+Ibrance 125 mg daily for 21 days, then 7 days off => Ibrance: take 125 mg every day for 21 days, then none for 7 days.
+Synthroid 88 mcg on odd days, 100 mcg on even days => Synthroid: take 88 micrograms on odd days, and 100 micrograms on even days.
+Hold Xarelto 3 days before surgery, restart the day after => Xarelto: do not take it 3 days before surgery, then start it again the day after.
+Sinemet 1 tab at 8 am, 12 pm and 4 pm => Sinemet: take 1 tablet at 8 am, at 12 pm and at 4 pm.
+Lasix 40 mg qam, may take an additional 20 mg prn swelling => Lasix: take 40 mg every morning; you may take an extra 20 mg if needed for swelling.
+APPLY TO RASH TWICE DAILY FOR 7 DAYS. AVOID EYES. => Apply it to the rash twice a day for 7 days; avoid eyes.
+Acyclovir 800 mg five times daily => Acyclovir: take 800 mg 5 times a day.
+Clotrimazole troche 10 mg 5x/day => Clotrimazole troche: take 10 mg 5 times a day.
 Norco 1-2 tabs PO q6h PRN pain, NTE 6/24h => Norco: take 1 to 2 tablets by mouth every 6 hours if needed for pain, and no more than 6 in 24 hours.
 Keflex 500mgBID x10d => Keflex: take 500 mg twice a day for 10 days.
 Tylenol 650 mg p.o. q.6 h. p.r.n. fever. => Tylenol: take 650 mg by mouth every 6 hours if needed for fever.
@@ -56,6 +72,19 @@ def test_an_instruction_becomes_one_sentence(language, text, plain):
     [
         "Latanoprost 1 drop OD",
         "Latanoprost 1 drop OD at night",
+        "Latanoprost 1 drop topically OD",
+        "Timolol 1 drop OD, 1 drop OS",
+        "Avastin 1.25 mg OD x 3 months",
+        "Zorblaxin 5 mg OD",
+        "Paracetamol 16 g OD",
+        "Lipitor 20 mg tab, take 2 tablets (20 mg total) daily",
+        "Amoxicillin 250 mg/5 mL, take 10 mL (250 mg) TID",
+        "Trazodone 50 mg qAM qHS",
+        "Metformin 500 mg BID at bedtime",
+        "Tylenol 1000 mg q6h, max 500 mg/day",
+        "Warfarin 5 mg on Mondays, 2.5 mg on Mondays",
+        "Metoprolol 25 mg -> 50 mg BID",
+        "Novolin R p.r.n.",
         "Lasix 40 mg biweekly",
         "Phenergan 25 mg q.6. p.r.n.",
         "Tylenol 650 mg BID q8h",
@@ -79,6 +108,14 @@ def test_a_doubtful_instruction_gets_no_sentence(text):
         "Lisinopril 10 mg daily was stopped due to cough.",
         "Lisinopril 10 mg daily. This was stopped last week.",
         "Metformin 500 mg BID (discontinued)",
+        "In March, prescribed Keflex 500 mg QID x 7d",
+        "Keflex 500 mg QID\nStatus: Inactive",
+        "In the ED:\n- Tylenol 1 g PO q6h",
+        "He was admitted and treated with antibiotics. Levaquin 750 mg daily x 5 days.",
+        "Inpatient medications:\nScheduled:\nLasix 40 mg daily\nPRN:\nTylenol 650 mg q6h prn",
+        "Discontinued:\nPain medications:\nNorco 1 tab q6h prn",
+        "MEDICATIONS: IV fluids, Lasix 40 mg daily.",
+        "MEDS: Lasix 40 mg daily.\n\nCOURSE: Her medicines were revised.",
         "Discontinued medications:\n1. Lasix 40 mg daily",
         "Medications: Stop taking the following:\n1. Aspirin 81 mg daily.\n2. Naproxen 500 mg bid.",
         "Stopped: these medications:\n1. Aspirin 81 mg daily.",
@@ -94,6 +131,14 @@ def test_a_doubtful_instruction_gets_no_sentence(text):
 )
 def test_what_is_not_to_be_taken_now_is_no_order(text):
     assert sentences(text) == []
+
+
+def test_every_rule_is_found_by_its_first_word():
+    cutter = DirectionReader(languages()["en"])._cutter
+    texts = [text for language, text, _ in CASES if language == "en"]
+    indexed = [cutter.cut(text, 0, len(text)) for text in texts]
+    cutter._opened_by = defaultdict(lambda: cutter._rules._rules)
+    assert indexed == [cutter.cut(text, 0, len(text)) for text in texts]
 
 
 def test_a_later_change_outdates_the_list():

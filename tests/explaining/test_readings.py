@@ -42,6 +42,16 @@ def test_the_low_flag_is_not_liters(level):
         ("Base excess -5.2 mmol/L (-2 to +2)", {"-5.2": "below"}),
         ("Troponin I <0.01 ng/mL (<0.04)", {"<0.01": "within"}),
         ("LDL 100 (<100), K 3.5 (3.5-5.1)", {"100": "above", "3.5": "within"}),
+        ("HR 88 (ref 60-100), RR 26 (12-20)", {"88": "within", "26": "above"}),
+        ("eGFR 48 mL/min/1.73 sq m (normal 60 or higher)", {"48": "below"}),
+        ("Monocytes Abs 0.51 10(3)/mcL 0.1-0.9", {"0.51": "within"}),
+        (
+            "ALBUMIN 4.1 3.6-5.1 g/dL\n% NEUTROPHILS 61 40-75 % (calc)",
+            {"4.1": "within", "61": "within"},
+        ),
+        ("Platelets 95 000 /uL (150 000-400 000)", {"95 000": "below"}),
+        ("Height Z-score   −2.6   −2.0 – 2.0", {"−2.6": "below"}),
+        ("Test | 12 Mar | 14 Mar | Flag | Range\neGFR | 24 | 41 | L | >60", {"41": "below"}),
         ("CA 125 40 U/mL (<35)", {"40": "above"}),
         ("ANA 1:320 (normal <1:40)", {"1:320": "above"}),
         ("BP 152/98 (90-120/60-80)", {"152/98": "above"}),
@@ -80,6 +90,14 @@ def test_results_are_placed(text, wanted):
         "Creatinine 1.9 (baseline 1.0-1.2)",
         "Heart rate was in the range of 120 to 140.",
         "GCS 14 (3-15)",
+        "HR 88 (72-104), BP 120/70 (110-135/60-80)",
+        "Fingersticks: glucose 142 (98-210)",
+        "Hgb 9.9 <-8.7",
+        "Cr 1.9 >1.4",
+        "WBC 7.1 > Hgb 9.9 < Plt 200",
+        "Hgb 9.9 g/dL 3-4 days ago",
+        "Hgb 9.9 (H. pylori negative)",
+        "Test | 30 Dec | 2 Jan | Range\nHb | 9.1 | 13.0 | 12-15",
     ],
 )
 def test_nothing_is_said_where_the_report_does_not_say(text):
@@ -93,6 +111,7 @@ def test_a_dose_is_no_result():
 def test_finnish():
     text = "B-Hb 108 g/l (117-155)\nP-K 4,1 mmol/l 3,3-4,9\nP-CRP 45 mg/l (viite alle 10)"
     assert placed(text, "fi") == {"108": "below", "4,1": "within", "45": "above"}
+    assert placed("P-CK 2 310 U/l (40-280)", "fi") == {"2 310": "above"}
     first = medlens.explain(text, language="fi").readings[0]
     assert first.plain == "108, alle tässä ilmoitetun viitealueen (117–155)"
 

@@ -26,6 +26,7 @@ _WORD = re.compile(
 _A_MEDICINE = "@"  # stands for its name, so that no pattern can take it for another word
 _SHORTEST_STEM = 3  # letters: "mon" of (?:mon|tues)day
 _MOST_GLUED = 5  # words
+_DIGIT_SET = re.compile(r"\[\d-\d\]")
 _LONGEST_STEM = 20
 _ANY_WORD = ""
 _OPENS_FREELY = re.compile(r"(?:^|[|(]|\?:)(?:\\w|\[a-z)")  # with any letters, as \w*voide does
@@ -58,7 +59,7 @@ class Rules:
         ]
         self._by_opening: dict[str, set[int]] = defaultdict(set)
         for index, rule in enumerate(self._rules):
-            opening = _opening(rule.source)
+            opening = _DIGIT_SET.sub(r"\\d", _opening(rule.source))
             keys = re.findall(r"\\d|(?<!\\)[^\W\d]+|[\W\d]", opening)
             for key in (*keys, _ANY_WORD) if _OPENS_FREELY.search(opening) else keys:
                 self._by_opening[key].add(index)
@@ -66,8 +67,7 @@ class Rules:
     def opened_by(self, word: str) -> list[Rule]:
         if word.isalpha():
             stems = (word[:size] for size in range(_SHORTEST_STEM, min(len(word), _LONGEST_STEM)))
-            first_letter = word[:1] if len(word) <= _SHORTEST_STEM else word  # the q of q?ac
-            keys = [word, f"{word}s", first_letter, _ANY_WORD, *stems]
+            keys = [word, f"{word}s", _ANY_WORD, *stems]
         else:
             keys = [word[0], r"\d"] if word[0].isdigit() else [word[0], word.split("'")[0]]
         found = set().union(*(self._by_opening.get(key, ()) for key in keys))
@@ -75,13 +75,15 @@ class Rules:
 
 
 def _opening(source: str) -> str:
-    """A pattern without what follows the first space of each of its outermost alternatives."""
-    kept, depth, is_past = [], 0, False
-    for atom in re.findall(r"\\.|\[[^\]]*\]|.", source):
+    """A pattern without what follows a space in any alternative, which cannot be its first word."""
+    kept, depth, cut_at = [], 0, None
+    for atom in re.findall(r"\\.|\[[^\]]*\]|\{[\d,]+\}|.", source):
+        if cut_at == depth and atom in "|)":
+            cut_at = None
+        elif cut_at is None and atom == " ":
+            cut_at = depth
         depth += (atom == "(") - (atom == ")")
-        if depth == 0 and atom in " |":
-            is_past = atom == " "
-        if not is_past:
+        if cut_at is None and atom[0] != "{":
             kept.append(atom)
     return "".join(kept)
 

@@ -20,6 +20,7 @@ from medlens.text.tokens import TokenCache
 _LETTERS = re.compile(r"[^\W\d_]+(?:\.[^\W\d_](?![^\W\d_]))*")
 _LONGEST_PASSAGE = 2500  # characters
 _MOST_SENTENCES = 12  # in one instruction
+_SURELY, _PERHAPS = "tells_when", "may_tell_when"  # patterns of the grammar
 _NEAR = 70  # characters a side in which another mention of a medicine is read
 
 
@@ -65,20 +66,19 @@ class DirectionReader:
         ]
 
     def _instructions(self, text: str, clues: list[int]) -> Iterator[Found]:
-        done = 0
+        grammar, done = self._grammar, 0
         for clue in clues:
-            near = text[max(done, clue - _NEAR // 2) : clue + 2 * _NEAR] if clue >= done else ""
-            if not any(map(self._tells_when, near.split())):
+            if clue < done or (clue > _NEAR and grammar["bare_verb"].match(text, clue)):
+                continue
+            if not self._has_a_time(text[max(done, clue - _NEAR // 2) : clue + 2 * _NEAR]):
                 continue
             start, end = self._sentence_start(text, done, clue), self._sentence_end(text, clue)
             done = end
             if end - start > _LONGEST_PASSAGE or clue - start >= _LONGEST_PASSAGE:
                 continue
-            words = text[start:end].split()
-            if not self._narrates.isdisjoint(words) and self._prescribes.isdisjoint(words):
+            if self._is_no_order(text[start:end]):
                 continue
-            goes_on = self._grammar["goes_on"].match(text, end)
-            if not (goes_on or any(map(self._tells_when, words))):
+            if not (self._has_a_time(text[start:end]) or grammar["goes_on"].match(text, end)):
                 continue
             pieces = self._cutter.cut(text, start, end)
             pieces, done, is_amended = self._with_later_sentences(text, pieces, end)
@@ -90,6 +90,18 @@ class DirectionReader:
             yield from (
                 each for each in passage.instructions() if not (is_amended and each.is_last)
             )
+
+    def _has_a_time(self, passage: str) -> bool:
+        signs = set(map(self._tells_when, passage.split()))
+        return _SURELY in signs or (
+            _PERHAPS in signs and bool(self._grammar["has_a_number"].search(passage))
+        )
+
+    def _is_no_order(self, sentence: str) -> bool:
+        """A quick look, which spares most of a note's story from being parsed."""
+        words = sentence.split()
+        is_past = not self._narrates.isdisjoint(words) and self._prescribes.isdisjoint(words)
+        return is_past or bool(self._grammar["opens_with_a_condition"].match(sentence))
 
     def _with_later_sentences(
         self, text: str, pieces: list[Piece], end: int
@@ -143,7 +155,7 @@ class DirectionReader:
         sections = Sections(self._grammar, text, self._heading_kinds.__getitem__)
         by_medicine: dict[str, list[Found]] = defaultdict(list)
         for each in found:
-            if self._may_stand(text, each, sections.at(each.start)[1]):
+            if self._may_stand(text, each, sections):
                 by_medicine[each.instruction.medicine].append(each)
         ended = self._ended(text, found, clues, sections, by_medicine)
         standing = set()
@@ -166,17 +178,17 @@ class DirectionReader:
                     standing.add(each.start)
         return standing
 
-    def _may_stand(self, text: str, found: Found, section: str) -> bool:
-        instruction = found.instruction
+    def _may_stand(self, text: str, found: Found, sections: Sections) -> bool:
+        instruction, section = found.instruction, sections.at(found.start)[1]
         if section == "allergy":
             return False
-        near = max(0, found.start - 2 * _NEAR), found.start
-        if (
-            instruction.lead == "order"
-            and not found.is_explicit
-            and self._grammar["tells_of_a_stay"].search(text, *near)
-        ):
-            return False
+        if instruction.lead == "order" and not found.is_explicit:
+            grammar, near = self._grammar, max(0, found.start - 2 * _NEAR)
+            if grammar["tells_of_a_stay"].search(text, near, found.start):
+                return False
+            has_no_verb = grammar["by_drip"].search(text, found.start, found.end)
+            if sections.is_of_a_ward(found.start) and not has_no_verb:
+                return False
         if section == "ended":
             return instruction.lead in STOPS or (found.is_explicit and instruction.lead != "report")
         if section == "if_needed":
@@ -227,9 +239,16 @@ class DirectionReader:
         glossary = shipped_lexicon(self._language).glossary
         return self._language.is_everyday(word) or bool(glossary.base_key(word))
 
-    def _when(self, chunk: str) -> bool:
-        bare, tells_when = chunk.strip(".,;"), self._grammar["tells_when"].fullmatch
+    def _when(self, chunk: str) -> str | None:
+        """How surely what stands between two spaces says when a medicine is taken."""
+        bare = chunk.strip(".,;")
         if bare != chunk:
             return self._tells_when(bare)
-        forms = {form for word in _LETTERS.findall(bare) for form in self._cutter.spelt[word]}
-        return any(map(tells_when, {bare, *forms}))
+        forms = {
+            bare,
+            *(form for word in _LETTERS.findall(bare) for form in self._cutter.spelt[word]),
+        }
+        for sign in (_SURELY, _PERHAPS):
+            if any(map(self._grammar[sign].fullmatch, forms)):
+                return sign
+        return None

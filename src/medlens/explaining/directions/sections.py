@@ -23,6 +23,8 @@ _AFTER_LABEL = re.compile(r":[ \t]*+([^\W\d][^\n:|\t]{1,63}+):(?=[ \r]*\n)")
 class Sections:
     def __init__(self, grammar: Grammar, text: str, kind_of: Callable[[str], str | None]) -> None:
         self._starts, self._kinds = [0], ["open"]
+        self._grammar, self._text, self._stay_told_at = grammar, text, -1
+        self._has_a_drip: dict[int, bool] = {}
         text = f"\n{text}"
         ends_of_lines = (
             _LAST_WORDS.search(text, max(0, colon.start() - _LONGEST), colon.start() + 1)
@@ -49,6 +51,8 @@ class Sections:
                 if is_first_under_it or grammar["sub_heading"].match(words):
                     continue
             opened_at = heading.end()
+            if kind == "closed" and not is_sentence and grammar["stay_heading"].search(words):
+                self._stay_told_at = heading.start()
             self._starts.append(heading.start())
             self._kinds.append(kind)
 
@@ -58,4 +62,13 @@ class Sections:
         kind = self._kinds[index]
         # What was taken before a stay in hospital gives way to the list at its end.
         is_replaced = kind in ("earlier", "history") and "discharge" in self._kinds
+        is_replaced |= kind == "earlier" and offset < self._stay_told_at
         return index, "closed" if is_replaced else kind
+
+    def is_of_a_ward(self, offset: int) -> bool:
+        """Whether a section has something given into a vein, and is no list for discharge."""
+        index, kind = self.at(offset)
+        if index not in self._has_a_drip:
+            start, end, *_ = *self._starts[index : index + 2], len(self._text)
+            self._has_a_drip[index] = bool(self._grammar["by_drip"].search(self._text, start, end))
+        return kind != "discharge" and self._has_a_drip[index]

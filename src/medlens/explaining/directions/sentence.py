@@ -353,6 +353,12 @@ class Composer:
                 raise DoubtError
         if not (first.dose or first.verb) and first.kinds & _TIMING == {"duration"}:
             raise DoubtError  # "Keflex for a week" tells of a course more often than it orders one
+        if (
+            not first.dose
+            and "needed" in first.kinds
+            and self._grammar["needs_a_dose"].search(instruction.name)
+        ):
+            raise DoubtError
         # A daily dose of these is far likelier a slip than an order, and can kill.
         if instruction.medicine in self._grammar.table["weekly_medicines"]:
             words = " ".join(piece.words for piece in instruction.pieces)
