@@ -2,11 +2,13 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import filterfalse
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import real
 
 from medlens.text.labels import Labelled, label
 from medlens.training.messages import is_held_out, written_messages
@@ -42,7 +44,28 @@ def everything(corpora: Path) -> Iterator[Labelled]:
         yield from stand_off(corpora, path)
 
 
-def split(corpora: Path, gold: Gold) -> tuple[list[Labelled], list[Labelled]]:
-    """Our labelled messages, for training and held out. None is nearly a gold one."""
-    messages = [message for message in everything(corpora) if not gold.is_near(message.text)]
-    return list(filterfalse(is_held_out, messages)), list(filter(is_held_out, messages))
+class Split(NamedTuple):
+    own: list[Labelled]
+    glances: list[Labelled]  # the glance's labels on real messages
+    openings: list[Labelled]  # and on the first messages of its written chats
+    unlabelled: list[str]
+    held_out: dict[str, list[Labelled]]  # by source
+
+
+def split(corpora: Path, gold: Gold) -> Split:
+    """What either recipe holds out is held out here. No text is nearly a gold one."""
+
+    def far(messages: Iterable[Labelled]) -> list[Labelled]:
+        return [message for message in messages if not gold.is_near(message.text)]
+
+    own = far(everything(corpora))
+    glances, glances_held_out = map(far, real.split(corpora))
+    held_out = {"own": list(filter(is_held_out, own)), "the glance's": glances_held_out}
+    kept_back = {message.text for messages in held_out.values() for message in messages}
+    own, glances, openings = (
+        [message for message in messages if message.text not in kept_back]
+        for messages in (own, glances, far(real.written_openings()))
+    )
+    taken = kept_back | {message.text for message in own + glances}
+    texts = dict.fromkeys(text for text in real.texts(corpora) if text not in taken)
+    return Split(own, glances, openings, list(filterfalse(gold.is_near, texts)), held_out)

@@ -11,7 +11,7 @@ from medlens.text.results import WITH_STATUS, Category, Status
 from medlens.training.messages import written_messages
 
 # Written files of hard cases, and how many times each line is repeated with other terms.
-EMPHASIS = {"scope": 8}
+EMPHASIS = {"scope": 6}
 FORMS = 1200
 
 Names = dict[Category, list[str]]
