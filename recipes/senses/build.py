@@ -6,10 +6,14 @@ A sense has few examples, so its weights are not fitted one by one. Each is a mi
 of evidence: the glossary's clues, written sentences, corpus sentences that spell the full form out,
 and likeness to the clues in a word2vec space. Only the mix is fitted, on sentences that were
 written without sight of the clues and are held out of the evidence.
+
+Real notes are telegraphic, so the dictated corpora are also read with their full forms abbreviated
+and their small words dropped, and vaccine reports give examples of the forms in vaers.tsv.
 """
 
 import json
 import math
+import random
 import re
 import sys
 from collections import Counter, defaultdict
@@ -27,7 +31,9 @@ from medlens.explaining.senses import (
     BIAS,
     CONFIDENCE,
     FAR,
+    PATIENT,
     SCALE,
+    TOPIC,
     WINDOW,
     Context,
     context_of,
@@ -45,8 +51,19 @@ NOTES = ("mtsamples", "aci-notes")
 MOST_SWAPS = 400
 NEIGHBOURS = 200
 FOLDS = 3
-SMALLEST_WEIGHT = 2  # tenths
-EVIDENCE = ("share", "corpus size", "clue", "written", "corpus", "topic", "likeness")
+SMALLEST_WEIGHT, SMALLEST_BORROWED_WEIGHT = 2, 8  # tenths
+EVIDENCE = ("share", "clue", "written", "corpus", "topic", "likeness")
+# The probability that a sense must reach to be shown.
+USUAL, OTHER, RARE_OR_ALARMING = 0.75, 0.85, 0.95
+OF_A_LETTER = 0.95  # which has many more meanings than are listed
+USUAL_SHARE, RARE_SHARE = 0.5, 0.1
+AGAINST = {"baby": "<adult>", "pregnancy": "<not-pregnant>"}
+WRONG_PATIENT = -3  # log odds. Such a sense is not shown even if it still comes first.
+SMALL_WORDS = {"the", "a", "an", "is", "was", "were", "are", "has", "had", "been", "his", "her"}
+# These say something only where they touch the term.
+LINKS = "of to for from in on at by with w and or but as that this it he she we be will"
+FUNCTION_WORDS = {*SMALL_WORDS, *LINKS.split(), *"#,:;-/()"}
+MOST_REPORTS = 60
 KINDS = ("word", "touching", "pair", "spelling")
 
 
@@ -57,6 +74,8 @@ class Sense:
     share: float
     clues: dict[str, float]
     name_stems: list[str]
+    caution: str = ""
+    confidence: float = OTHER
     written: list[Context] = field(default_factory=list)
     blind: list[Context] = field(default_factory=list)
     swapped: list[Context] = field(default_factory=list)
@@ -85,10 +104,39 @@ def read_senses(language: Language) -> dict[str, list[Sense]]:
                 float(cells["share"]),
                 clues,
                 stems_of(cells["sense"], language),
+                cells.get("caution", ""),
             )
             for term in terms:
                 groups[term].append(sense)
+    for senses in groups.values():
+        for sense in senses:
+            sense.confidence = confidence_of(sense, sum(each.share for each in senses))
     return groups
+
+
+def confidence_of(sense: Sense, total: float) -> float:
+    if len(sense.term) == 1:
+        return OF_A_LETTER
+    if sense.caution == "alarming" or sense.share < RARE_SHARE * total:
+        return RARE_OR_ALARMING
+    return USUAL if sense.share > USUAL_SHARE * total else OTHER
+
+
+def seldom_used(language: Language) -> list[Sense]:
+    """The abbreviations of seldom_used.words, which have one listed sense and often a local one."""
+    listed = (HERE / "seldom_used.words").read_text("utf-8").split()
+    lines = (line for path in tables_of(language) for line in lines_of(path))
+    return [
+        Sense(
+            entry.terms[0],
+            entry.expansion,
+            share=1,
+            clues=dict.fromkeys(stems_of(" ".join(entry.wordings), language), 1.0),
+            name_stems=stems_of(entry.expansion, language),
+        )
+        for entry in (line.entry() for line in lines if "full form" in line.header)
+        if entry.terms[0] in listed
+    ]
 
 
 def clue_features(clue: str, language: Language) -> Iterator[tuple[str, float]]:
@@ -127,6 +175,65 @@ def add_sentences(groups: dict[str, list[Sense]], language: Language, gold: Gold
                     stems_of(after, language)[:WINDOW],
                 )
                 (sense.blind if path.stem.startswith("blind") else sense.written).append(context)
+
+
+def add_reports(
+    groups: dict[str, list[Sense]], corpora: Path, language: Language, gold: Gold
+) -> None:
+    """Distant supervision: vaers.tsv lists forms that nearly always have one sense there."""
+    rows = (line.split("\t") for line in (HERE / "vaers.tsv").read_text("utf-8").splitlines()[1:])
+    meant = {form: next(s for s in groups[term] if s.name == name) for form, term, name in rows}
+    taken: Counter[str] = Counter()
+    for text in reports(corpora):
+        tokens = tokenize(text).texts
+        for place, token in enumerate(tokens):
+            if token in meant and taken[token] < MOST_REPORTS and not gold.is_near(text):
+                taken[token] += 1
+                words = stems_of(text, language)
+                before, after = words[:place][-WINDOW:], words[place + 1 :][:WINDOW]
+                meant[token].swapped.append(context_of(before, token, after))
+
+
+def reports(corpora: Path) -> list[str]:
+    """All but every tenth, which are kept for audits."""
+    lines = (corpora / "vaers.jsonl").read_bytes().splitlines()
+    return [json.loads(line)["text"] for number, line in enumerate(lines) if number % 10]
+
+
+def usual_abbreviations(language: Language) -> dict[tuple[str, ...], str]:
+    """Under the stems of each full form, an abbreviation that usually means it."""
+    short = {}
+    for line in (line for path in tables_of(language) for line in lines_of(path)):
+        entry = line.entry()
+        if entry.expansion and entry.wordings and is_abbreviation(entry.terms[0]):
+            is_usual = float(line.cells().get("share", 100)) >= 100 * USUAL_SHARE
+            if is_usual and len(entry.terms[0]) > 1:
+                short[tuple(stems_of(entry.expansion, language))] = entry.terms[0]
+    return short
+
+
+def telegraphic(documents: list[list[str]], language: Language) -> list[list[str]]:
+    """Every other document as a hurried typist would have it."""
+    short = usual_abbreviations(language)
+    openings = {words[0] for words in short}
+    chance = random.Random(0).random
+
+    def shortened(words: list[str]) -> Iterator[str]:
+        start = 0
+        while start < len(words):
+            ends = range(start + 5, start, -1) if words[start] in openings else ()
+            end = next((end for end in ends if tuple(words[start:end]) in short), None)
+            if end and chance() < 0.6:
+                yield from stems_of(short[tuple(words[start:end])], language)
+                start = end
+                continue
+            if words[start] not in SMALL_WORDS:
+                yield words[start]
+            start += 1
+
+    return [
+        list(shortened(words)) if number % 2 else words for number, words in enumerate(documents)
+    ]
 
 
 def add_swaps(senses: list[Sense], documents: list[list[str]]) -> None:
@@ -178,7 +285,6 @@ def evidence(sense: Sense, rate: dict[str, float], without: int | None) -> dict[
     kept = [context for number, context in enumerate(sense.blind) if number % FOLDS != without]
     sources = (
         {BIAS: math.log(sense.share)},
-        {BIAS: math.log1p(len(sense.swapped))},
         {
             word: weight * (rate.get(word, 0) < 0.1 or "_" in word)
             for word, weight in sense.clues.items()
@@ -191,12 +297,14 @@ def evidence(sense: Sense, rate: dict[str, float], without: int | None) -> dict[
     table: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((len(EVIDENCE), len(KINDS))))
     for index, source in enumerate(sources):
         for feature, value in source.items():
+            if feature in FUNCTION_WORDS:
+                continue
             table[feature][index, 3 if feature[0] == "=" else feature.count(" ")] = value
     return dict(table)
 
 
 def fit_mix(groups: dict[str, list[Sense]], rate: dict[str, float]) -> np.ndarray:
-    cases, weights = [], []
+    cases, weights, needed = [], [], []
     for senses in {tuple(senses): None for senses in groups.values()}:
         for fold in range(FOLDS):
             tables = [evidence(sense, rate, fold) for sense in senses]
@@ -208,9 +316,11 @@ def fit_mix(groups: dict[str, list[Sense]], rate: dict[str, float]) -> np.ndarra
                         for table in tables
                     ]
                     sums.insert(0, sums.pop(senses.index(sense)))  # the right sense comes first
+                    others = [each for each in senses if each is not sense]
+                    needed.append(torch.tensor([each.confidence for each in (sense, *others)]))
                     cases.append(torch.tensor(np.array(sums)).flatten(1))
                     # Rare senses count for more than their share: mistaking one misleads as much.
-                    weights.append(math.sqrt(sense.share) / len(sense.blind))
+                    weights.append(sense.share**0.75 / len(sense.blind))
     padded = torch.nn.utils.rnn.pad_sequence(cases, batch_first=True)
     missing = torch.arange(padded.shape[1]) >= torch.tensor(list(map(len, cases)))[:, None]
     shares = torch.tensor(weights) / sum(weights)
@@ -228,9 +338,9 @@ def fit_mix(groups: dict[str, list[Sense]], rate: dict[str, float]) -> np.ndarra
 
     optimizer.step(loss)
     confidence, chosen = log_odds().exp().max(1)
-    right, wrong = (
-        ((confidence >= CONFIDENCE) & hit).double() for hit in (chosen == 0, chosen > 0)
-    )
+    least = torch.nn.utils.rnn.pad_sequence(needed, batch_first=True).gather(1, chosen[:, None])
+    is_shown = confidence >= least[:, 0]
+    right, wrong = ((is_shown & hit).double() for hit in (chosen == 0, chosen > 0))
     print(f"{len(cases)} held-out sentences: {right.mean():.1%} right, {wrong.mean():.1%} wrong")
     print(f"weighted by share: {right @ shares.double():.1%}, {wrong @ shares.double():.1%}")
     return mix.detach().numpy().reshape(len(EVIDENCE), len(KINDS))
@@ -262,14 +372,32 @@ def rates(senses: list[Sense]) -> dict[str, float]:
     return {feature: count / len(contexts) for feature, count in counts.items()}
 
 
-def write_model(senses: list[Sense], mix: np.ndarray, language: Language) -> None:
+def write_model(
+    senses: list[Sense], seldom: list[Sense], mix: np.ndarray, language: Language
+) -> None:
     rate, lines = rates(senses), []
+    full_forms = {
+        stem(language.key(term)): words
+        for words, term in usual_abbreviations(language).items()
+        if term.isalpha() and language.key(term) not in language.everyday
+    }
     for sense in senses:
         tables = sorted(evidence(sense, rate, None).items())
         weights = {feature: round(SCALE * (mix * table).sum()) for feature, table in tables}
         kept = {f: w for f, w in weights.items() if abs(w) >= SMALLEST_WEIGHT or f == BIAS}
+        for short, words in full_forms.items():  # abx counts as antibiotics does
+            weight = sum(kept.get(word, 0) for word in words) // len(words)
+            if weight >= SMALLEST_BORROWED_WEIGHT and short != stem(language.key(sense.term)):
+                kept[short] = max(weight, kept.get(short, 0))
+        kept[CONFIDENCE] = round(100 * sense.confidence)
+        if sense.caution in AGAINST:
+            kept |= {PATIENT: 0, AGAINST[sense.caution]: SCALE * WRONG_PATIENT}
         weights_text = json.dumps(kept, separators=(",", ":"), ensure_ascii=False)
         lines.append(f"{sense.term}|{sense.name}\t{weights_text}\n")
+    for sense in seldom:
+        words = {*sense.topic, *sense.name_stems, *sense.clues} - {sense.term.lower()}
+        topic = sorted(word for word in words if word.isalpha() and rate.get(word, 0) < 0.02)
+        lines.append(f"{sense.term}|{TOPIC}\t{' '.join(topic)}\n")
     (language.folder / "senses.model").write_text("".join(lines), "utf-8")
 
 
@@ -279,15 +407,19 @@ def main(corpora: Path, gold: Gold) -> None:
         groups = read_senses(language)
         senses = list(dict.fromkeys(sense for group in groups.values() for sense in group))
         add_sentences(groups, language, gold)
+        seldom = []
         if language.code == "en":
             notes = texts(corpora, language, *NOTES)
+            seldom = seldom_used(language)
+            notes = telegraphic(notes, language)
+            add_reports(groups, corpora, language, gold)
             answers = texts(corpora, language, "medlineplus", "medquad")
             add_swaps(senses, notes + answers)
-            add_neighbours(
-                senses, word_space(notes + answers[:6000], language, gold), rates(senses)
-            )
+            shorthand = [stems_of(text, language) for text in reports(corpora)[::3]]
+            space = word_space(notes + answers[:6000] + shorthand, language, gold)
+            add_neighbours(senses + seldom, space, rates(senses))
             mix = fit_mix(groups, rates(senses))
-        write_model(senses, mix, language)
+        write_model(senses, seldom, mix, language)
 
 
 if __name__ == "__main__":

@@ -160,11 +160,11 @@ def test_a_hard_word_with_no_sure_meaning_has_no_suggestion(word):
 def test_no_drug_or_term_is_corrected_into_another():
     """Each glossary word is held out in turn, as if it were a real word that the glossary lacks."""
     glossary = Glossary(languages()["en"])
-    confused = {}
+    speller, confused = spelling.Speller(glossary), {}
     for word in sorted(filter(str.isalpha, glossary.keys)):
         own = glossary.find(word).senses[0][0]
         glossary.keys.remove(word)
-        if (key := spelling.correct(word, glossary)) and glossary.find(key).senses[0][0] != own:
+        if (key := speller.correct(word)) and glossary.find(key).senses[0][0] != own:
             confused[word] = key
         glossary.keys.add(word)
     # Doubling a letter only respells a word.

@@ -37,6 +37,12 @@ class Language:
         path = self.folder / "everyday.words"
         return frozenset(path.read_text("utf-8").split() if path.exists() else ())
 
+    @cached_property
+    def patient(self) -> dict[str, re.Pattern[str]]:
+        """What shows a patient's age or sex, under the name of its feature."""
+        patterns = self.settings.get("patient", {})
+        return {f"<{name}>": re.compile(pattern) for name, pattern in patterns.items()}
+
     def is_everyday(self, form: str) -> bool:
         """Whether this is an ordinary word of the language, so far as is known."""
         if form in self.everyday:

@@ -20,6 +20,7 @@ _SHORTEST_HARD_WORD, _LONGEST_WORD = 5, 45
 _LONGEST_ABBREVIATION = 6
 # A gene, a test or an abbreviation by its look alone: CYP2D6, mTOR, siRNA.
 _CODE = re.compile(r"[A-Z]{2,5}\d{1,2}[A-Z\d]{0,3}|[a-z]{1,2}[A-Z]{2,5}|[A-Z]{2,5}[a-z]")
+_POSSESSIVE = re.compile("['’][sS]$")
 _SAYABLE = re.compile(r"(?=...)[^aeiou]?(?:[aeiou]++[^aeiou]?)++")
 
 ANYTHING = "<any>"  # what can follow a prefix
@@ -33,6 +34,7 @@ class Unless(Enum):
     SHOUTED = auto()  # its neighbours are in capitals too, so that capitals say nothing
     SPELT_OUT = auto()  # it is one letter, and single letters follow: "P a g e"
     NO_VALUE = auto()  # it is an abbreviation written like a name, Ana, unless a value follows
+    GLUED = auto()  # nothing around it: it is several terms with no space between, HR86
     NO_DOSE = auto()  # it is capitalised and unknown: a name, unless a dose follows
 
 
@@ -49,6 +51,10 @@ class Lexicon:
         self.glossary = Glossary(language, clinic)
         self.prefixes = frozenset(language.settings.get("prefixes", ()))
         self.also_words = frozenset(language.settings.get("prefixes_only_with_a_hyphen", ()))
+        self.only_joined = frozenset(language.settings.get("only_joined", ()))
+        self._glued = [re.compile(each) for each in language.settings.get("glued", ())]
+        self._not_a_term = re.compile(language.settings.get("not_terms", "(?!)"))
+        self._speller = spelling.Speller(self.glossary)
         self._endings = tuple(language.settings.get("medical_endings", ()))
         # None for the many tokens at which no term can start.
         self.readings = TokenCache(self._reading)
@@ -72,6 +78,12 @@ class Lexicon:
         if form in following or not self.language.settings.get("agreement"):
             return form
         return next((base for base in self.language.bases[form] if base in following), form)
+
+    def pieces(self, token: str) -> list[str]:
+        """The words that were typed as one token, or none: Q4HPRN is Q4H and PRN."""
+        matches = filter(None, (pattern.fullmatch(token) for pattern in self._glued))
+        splits = (list(filter(None, match.groups())) for match in matches)
+        return next((pieces for pieces in splits if len(pieces) > 1), [])
 
     def prefixed(self, prefix: str, form: str) -> Meaning | None:
         """A term after "non-" or the like, which must not be explained as the term alone."""
@@ -105,7 +117,10 @@ class Lexicon:
         if not any(entry.wordings for entry, _ in listing.senses):
             return None
         if len(listing.senses) == 1:
-            return meaning_of(*listing.senses[0])
+            entry, source = listing.senses[0]
+            may_be_local = source is Source.GLOSSARY and entry.expansion
+            if not (may_be_local and self._model.topic(entry.terms[0])):
+                return meaning_of(entry, source)
         if listing not in self._ambiguous:
             self._ambiguous[listing] = Ambiguous(listing, self._model)
         return self._ambiguous[listing]
@@ -131,6 +146,7 @@ class Lexicon:
         key = self.glossary.base_key(form)
         if key is None and form in self.language.everyday:
             return None, None
+        token = _POSSESSIVE.sub("", token)
         listing = self.glossary.find(key, token) if key else None
         if listing and is_abbreviation(listing.term):
             if not self._abbreviates(token, form, listing, inflected=key != form):
@@ -147,8 +163,10 @@ class Lexicon:
             listing = None
         if listing:
             return self._meaning(listing), unless
-        if form in self.language.everyday:
+        if form in self.language.everyday or self._not_a_term.fullmatch(form):
             return None, None
+        if self.pieces(token):
+            return UNKNOWN, Unless.GLUED
         if _CODE.fullmatch(token):
             return UNKNOWN, None
         if not form.isalpha():
@@ -163,6 +181,8 @@ class Lexicon:
         if len(form) < _SHORTEST_HARD_WORD or not re.search(
             self.language.settings.get("hard", ""), form
         ):
+            return None, None
+        if self._speller.is_everyday_typo(form):
             return None, None
         may_be_a_name = unless and not form.endswith(self._endings)
         return UNKNOWN, Unless.NO_DOSE if may_be_a_name else unless
@@ -182,7 +202,7 @@ class Lexicon:
         if any(token in entry.terms for entry, _ in listing.senses):
             return True
         if "'" in token or "’" in token:  # "I'm" is not IM
-            return token[-1] in "sS"
+            return False
         if form in self.language.small_abbreviations or len(form) == 1:
             return form in self.language.small_abbreviations
         return "." in token or token.isupper() or not self.language.is_everyday(form)
@@ -200,7 +220,7 @@ class Lexicon:
         negation = self.language.settings.get("negation", {}).get("prefix")
         if negation and form.startswith(negation):
             return self.prefixed(negation, form.removeprefix(negation))
-        key = None if everyday else spelling.correct(form, self.glossary)
+        key = None if everyday else self._speller.correct(form)
         listing = self.glossary.find(key) if key else None
         if listing is None or len(listing.senses) > 1 or listing.senses[0][0].expansion:
             return None

@@ -2,17 +2,20 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from itertools import compress
 
+from medlens.explaining.background import Background
 from medlens.explaining.definitions import definitions
 from medlens.explaining.lexicon import JOINS, Lexicon, Reading, Unless
-from medlens.explaining.meaning import Meaning, Source, worded
+from medlens.explaining.meaning import UNKNOWN, Meaning, Source, worded
 from medlens.explaining.senses import WINDOW, Ambiguous, Context, context_of
 from medlens.text.results import Term
-from medlens.text.tokens import LINE_BREAK, Tokens
+from medlens.text.tokens import LINE_BREAK, Tokens, tokenize
 
 Found = tuple[int, Meaning | Ambiguous | None]  # a term's last token, and its meaning
 
+_MOST_PREFIXES = 4  # in a row. Each is one more level of recursion.
 _DOSE = re.compile(r" \d[\d.,/]* ?(?:mg|mcg|g|ml|units?)\b", re.IGNORECASE)
 _VALUE = re.compile(r" ?[:=]| [<>]?\d| (?:negative|positive)")
 _DEGREE = re.compile(r", (?:M\.?D|D\.O|R\.?N|N\.P|PA-C|Ph\.?D)\b(?!\w)")
@@ -23,6 +26,9 @@ class Matcher:
         self._lexicon, self._text = lexicon, text
         self._forms = lexicon.language.forms
         self._tokens, self._starts, self._ends = tokens
+        self._background = Background(
+            lexicon.language, text, self._tokens, lexicon.stems.__getitem__
+        )
         self._defined = self._definitions() if "(" in text else {}
 
     def terms(self, least_difficulty: float) -> list[Term]:
@@ -56,13 +62,26 @@ class Matcher:
                     last = bisect_left(starts, end, first) - 1
                     break
             if meaning is None or (unless and self._is_plain(first, unless)):
+                if unless is Unless.GLUED:
+                    terms += self._unglued(first, least_difficulty)
                 continue
             if isinstance(meaning, Ambiguous):
-                is_easy = meaning.undecided.difficulty < least_difficulty
-                meaning = None if is_easy else meaning.choose(self._context(first, last))
+                if meaning.undecided.difficulty < least_difficulty:
+                    continue
+                meaning = meaning.choose(self._context(first, last), self._background)
             if meaning and meaning.difficulty >= least_difficulty:
                 terms.append(tuple.__new__(Term, (start, end, text[start:end], *meaning)))
         return terms
+
+    def _unglued(self, place: int, least_difficulty: float) -> Iterator[Term]:
+        """The terms of a token such as HR86, read as if it had its spaces."""
+        start, token = self._starts[place], self._tokens[place]
+        if not self._text.startswith(token, start):  # wrapped in the middle
+            return
+        spaced = " ".join(self._lexicon.pieces(token))
+        for term in Matcher(self._lexicon, spaced, tokenize(spaced)).terms(least_difficulty):
+            first, last = (start + at - spaced.count(" ", 0, at) for at in (term.start, term.end))
+            yield term._replace(start=first, end=last, text=self._text[first:last])
 
     def _phrase(self, first: int) -> Found | None:
         """The longest phrase of two or more words that starts here."""
@@ -79,12 +98,20 @@ class Matcher:
             is_prefix = is_prefix and (place > first + 1 or key not in lexicon.also_words)
             meaning = lexicon.phrases[key := f"{key} {form}"]
             if meaning or key in lexicon.glossary.keys:  # an everyday phrase is listed with none
-                found = place, meaning
+                if key not in lexicon.only_joined or self._is_joined(first, place):
+                    found = place, meaning
             elif is_prefix:
                 found = self._prefixed(opening, place, form)
             if key not in lexicon.glossary.following:
                 break
         return found
+
+    def _is_joined(self, first: int, last: int) -> bool:
+        """Whether words are written as a term, and not as in "see her 2 weeks after"."""
+        if " " not in self._text[self._starts[first] : self._ends[last]]:
+            return True
+        opening = self._tokens[first]
+        return len(opening) > 1 and opening.isupper() and not self._is_shouted(first)
 
     def _prefixed(self, prefix: str, place: int, form: str) -> Found | None:
         """A word with its prefix set apart: post-operative, non tender, anti-nuclear."""
@@ -92,6 +119,9 @@ class Matcher:
             return place, meaning
         if prefix not in self._lexicon.language.settings.get("reversing", ()):
             return None
+        ahead = map(self._forms.__getitem__, self._tokens[place : place + 2 * _MOST_PREFIXES])
+        if sum(map(self._lexicon.prefixes.__contains__, ahead)) >= _MOST_PREFIXES:
+            return place, UNKNOWN
         if phrase := self._phrase(place):
             meaning = phrase[1].undecided if isinstance(phrase[1], Ambiguous) else phrase[1]
             return phrase[0], meaning and Meaning(meaning.difficulty)
@@ -111,6 +141,8 @@ class Matcher:
         return self._ends[place - 1] == self._starts[place]
 
     def _is_plain(self, place: int, unless: Unless) -> bool:
+        if unless is Unless.GLUED:
+            return True
         if unless is Unless.NO_DOSE:
             return not _DOSE.match(self._text, self._ends[place])
         if unless is Unless.NO_VALUE:
@@ -161,7 +193,8 @@ class Matcher:
         stem, tokens = self._lexicon.stems.__getitem__, self._tokens
         before = list(map(stem, tokens[max(0, first - WINDOW) : first]))
         after = list(map(stem, tokens[last + 1 : last + 1 + WINDOW]))
-        return context_of(before, self._text[self._starts[first] : self._ends[last]], after)
+        written = self._text[self._starts[first] : self._ends[last]].removesuffix("'s")
+        return context_of(before, written, after)
 
     def _definitions(self) -> dict[str, Reading]:
         """The abbreviations that the note spells out, which then mean just that."""

@@ -7,18 +7,21 @@ from functools import cached_property
 from itertools import repeat
 from typing import NamedTuple
 
+from medlens.explaining.background import Background
 from medlens.explaining.glossary import Listing
 from medlens.explaining.language import Language
 from medlens.explaining.meaning import Meaning, meaning_of
 from medlens.text.results import Sense
 from medlens.text.tokens import LINE_BREAK
 
-CONFIDENCE = 0.85
-_OF_A_LETTER = 0.95  # which has many more meanings than are listed
 WINDOW = 14  # tokens a side
 FAR = 0.4  # the weight of a word in another sentence
 SCALE = 10  # weights are stored as whole tenths
 BIAS = "<bias>"
+# Stored among a sense's weights: the percentage that it must reach, and whether age or sex counts.
+CONFIDENCE, PATIENT = "<confidence>", "<patient>"
+TOPIC = "<topic>"
+_USED_ELSEWHERE = 2.5  # log odds, for a sense that the same note has in another place
 
 # An undecided word is shown only when asked for if it is familiar, or this likely to be everyday.
 _MAYBE_EVERYDAY = 0.4
@@ -54,6 +57,10 @@ class SenseModel:
     def __init__(self, language: Language) -> None:
         self._path = language.folder / "senses.model"
 
+    def topic(self, term: str) -> list[str]:
+        """The stems that go with a seldom-used abbreviation; none for any other term."""
+        return self._lines.get(f"{term}|{TOPIC}", "").split()
+
     def weights(self, term: str, sense: str | None) -> dict[str, int]:
         weights: dict[str, int] = json.loads(self._lines.get(f"{term}|{sense}", "{}"))
         return weights
@@ -65,7 +72,7 @@ class SenseModel:
 
 
 class Ambiguous:
-    """A term with several senses."""
+    """A term with several senses, or a rare abbreviation, which may have one that is not listed."""
 
     def __init__(self, listing: Listing, model: SenseModel) -> None:
         entries = [entry for entry, _ in listing.senses]
@@ -78,27 +85,49 @@ class Ambiguous:
         senses = tuple(Sense(each.suggestions[0].text, each.expansion) for each in known)
         self.undecided = Meaning(max(each.difficulty for each in known), senses=senses)
         self._is_familiar = all(entry.level < 3 for entry in entries) and not known[0].expansion
-        self._confidence = _OF_A_LETTER if len(listing.term) == 1 else CONFIDENCE
         self._weights = [model.weights(entry.terms[0], entry.expansion) for entry in entries]
         if not all(self._weights):  # a sense that the model has not learned cannot be ruled out
             self._weights = [{} for _ in entries]
+        self._confidences = [weights.get(CONFIDENCE, 100) / 100 for weights in self._weights]
+        self._topic = model.topic(entries[0].terms[0])
+        self._depends_on_patient = any(PATIENT in weights for weights in self._weights)
 
-    def choose(self, context: Context) -> Meaning | None:
+    def choose(self, context: Context, background: Background) -> Meaning | None:
         """The meaning in a context, all senses if it does not decide, or None if it is everyday."""
+        if len(self.meanings) == 1:
+            return self.undecided if background.is_off_topic(self._topic) else self.meanings[0]
         (near, far), zeros = context, repeat(0)
+        if patient := background.patient if self._depends_on_patient else ():
+            near = near.union(patient)
         scores = [
             (sum(map(weights.get, near, zeros)) + FAR * sum(map(weights.get, far, zeros))) / SCALE
             for weights in self._weights
         ]
-        best = max(scores)
-        odds = [math.exp(score - best) for score in scores]
-        total = sum(odds)
-        if total * self._confidence <= 1:
-            return self.meanings[scores.index(best)]
-        everyday = sum(odd for odd, each in zip(odds, self.meanings, strict=True) if each is None)
-        if everyday > _MAYBE_EVERYDAY * total or self._is_familiar:
+        best, chances = _softmax(scores)
+        if chances[best] < self._confidences[best]:
+            for sense, meaning in enumerate(self.meanings):
+                if meaning and meaning.expansion and background.has_used(meaning.expansion):
+                    scores[sense] += _USED_ELSEWHERE
+            best, chances = _softmax(scores)
+        fits_patient = not patient or self._weights[best].keys().isdisjoint(patient)
+        if chances[best] >= self._confidences[best] and fits_patient:
+            if meaning := self.meanings[best]:
+                background.chosen.add(meaning.expansion)
+            return meaning
+        everyday = sum(
+            chance for chance, each in zip(chances, self.meanings, strict=True) if each is None
+        )
+        if everyday > _MAYBE_EVERYDAY or self._is_familiar:
             return self.undecided._replace(difficulty=_UNFLAGGED)
         return self.undecided
+
+
+def _softmax(scores: list[float]) -> tuple[int, list[float]]:
+    """The place of the highest score, and each one's probability."""
+    highest = max(scores)
+    odds = [math.exp(score - highest) for score in scores]
+    total = sum(odds)
+    return scores.index(highest), [odd / total for odd in odds]
 
 
 def is_abbreviation(term: str) -> bool:

@@ -1,10 +1,12 @@
 """Reads a misspelt glossary term, where only one reading is possible.
 
 An unknown word may be a real term that the glossary lacks, one letter from another. So only the
-slips that people make are undone, and never inside a word part that carries the meaning.
+slips that people make are undone, never inside a word part that carries the meaning, or else
+the word must sound the same as the term: "dispnea".
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
 
@@ -12,29 +14,85 @@ from medlens.explaining.glossary import Glossary
 from medlens.text.edits import edits
 
 CONFIDENCE = 0.8
-_SHORTEST, _LONGEST = 7, 30
+_SHORTEST_BY_SOUND, _SHORTEST, _LONGEST = 6, 7, 30
 _VOWELS = "aeiouy"
+_ONE_VOWEL = str.maketrans(_VOWELS, "a" * len(_VOWELS))
 # Each letter changed takes 1 / length off difflib's ratio. The rest allows for rounding.
 _TWO_EDITS = 2.05
 _FIRST_WEAK_VOWEL = 5  # an earlier one tells words apart: isotype, isotope
 
 
-def correct(form: str, glossary: Glossary) -> str | None:
-    """The key of the one term that `form` can be a slip for."""
-    protected = glossary.language.settings.get("meaningful_parts")
-    if not protected or not _SHORTEST <= len(form) <= _LONGEST:
+class Speller:
+    def __init__(self, glossary: Glossary) -> None:
+        self._glossary, self._language = glossary, glossary.language
+        self._protected: str = self._language.settings.get("meaningful_parts", "")
+        self._sounds = [
+            (re.compile(letters, re.MULTILINE), sound)
+            for letters, sound in self._language.settings.get("sounds", ())
+        ]
+        self._by_sound: dict[str, dict[str, list[tuple[str, str]]]] = {}
+
+    def correct(self, form: str) -> str | None:
+        """The key of the one term that `form`, or its singular, can be a misspelling of."""
+        if not self._protected or not _SHORTEST_BY_SOUND <= len(form) <= _LONGEST:
+            return None
+        for word in (form, *self._language.bases[form]):
+            keys = self._one_slip_from(word) or self._sounding_like(word)
+            if keys:
+                return keys[0] if self._has_no_rival(word, keys) else None
         return None
-    slips = sorted(glossary.keys.intersection(_slips(form)))
-    if not slips or re.findall(protected, form) != re.findall(protected, slips[0]):
-        return None
-    # A rival is one edit away, or two if it is not of the same family: hydralazine, hydroxyzine.
-    others = [key for key in glossary.starting_with(form[:3]) if key[:7] != slips[0][:7]]
-    least_ratio = 1 - _TWO_EDITS / len(form)
-    rivals = {*edits(form), *get_close_matches(form, others, cutoff=least_ratio)}
-    listings = filter(None, map(glossary.find, glossary.keys & rivals))
-    wordings = {listing.senses[0][0].wordings for listing in listings}
-    everyday = (glossary.language.everyday & rivals) - glossary.keys
-    return slips[0] if len(wordings) == 1 and not everyday else None
+
+    def is_everyday_typo(self, form: str) -> bool:
+        """Whether a word is one slip from an everyday word and from no term: "recieved"."""
+        if not self._protected or not _SHORTEST_BY_SOUND <= len(form) <= _LONGEST:
+            return False
+        slips = set(_slips(form))
+        return self._glossary.keys.isdisjoint(slips) and bool(slips & self._language.everyday)
+
+    def _one_slip_from(self, form: str) -> list[str]:
+        slips = self._glossary.keys.intersection(_slips(form) if len(form) >= _SHORTEST else ())
+        return sorted(key for key in slips if self._has_same_parts(form, key))
+
+    def _sounding_like(self, form: str) -> list[str]:
+        sound = self._sound(form)
+        alike = self._starting_with(form[0]).get(_blurred(sound), ())
+        others = (pair for pair in alike if pair[0] != form)
+        return [key for key, its in others if its == sound or self._has_same_parts(form, key)]
+
+    def _starting_with(self, letter: str) -> dict[str, list[tuple[str, str]]]:
+        """The one-word keys under a letter, each with its sound, by their blurred sound."""
+        if letter not in self._by_sound:
+            keys = list(filter(str.isalpha, self._glossary.starting_with(letter)))
+            found = defaultdict(list)
+            for key, sound in zip(keys, self._sound("\n".join(keys)).split("\n"), strict=False):
+                found[_blurred(sound)].append((key, sound))
+            self._by_sound[letter] = found
+        return self._by_sound[letter]
+
+    def _sound(self, letters: str) -> str:
+        for pattern, sound in self._sounds:
+            letters = pattern.sub(sound, letters)
+        return letters
+
+    def _has_same_parts(self, form: str, key: str) -> bool:
+        return re.findall(self._protected, form) == re.findall(self._protected, key)
+
+    def _has_no_rival(self, form: str, keys: list[str]) -> bool:
+        """A rival is one edit away, or two if it is of another family: hydralazine, hydroxyzine."""
+        glossary = self._glossary
+        others = [key for key in glossary.starting_with(form[:3]) if key[:7] != keys[0][:7]]
+        least_ratio = 1 - _TWO_EDITS / len(form)
+        rivals = {*keys, *edits(form), *get_close_matches(form, others, cutoff=least_ratio)}
+        listings = filter(None, map(glossary.find, glossary.keys & rivals))
+        wordings = {listing.senses[0][0].wordings for listing in listings}
+        return len(wordings) == 1 and not (self._language.everyday & rivals) - glossary.keys
+
+
+def _blurred(sound: str) -> str:
+    """Without the unstressed vowels in the middle of a long word, which all sound alike."""
+    if len(sound) <= _SHORTEST:
+        return sound
+    return sound[:3] + sound[3:-3].translate(_ONE_VOWEL) + sound[-3:]
 
 
 def _slips(word: str) -> Iterator[str]:
