@@ -21,6 +21,9 @@ def lines(code="en", table="*"):
     return [line for path in paths for line in lines_of(path)]
 
 
+AMBIGUOUS = {term for line in lines(table="senses") for term in line.entry().terms}
+
+
 def wordings_by_term():
     plain = (line.entry() for line in lines() if "sense" not in line.header)
     return {term.lower(): entry.wordings for entry in plain for term in entry.terms}
@@ -39,9 +42,10 @@ def has_no_plainer_name(key):
 
 
 def is_hard(word):
-    terms = medlens.explain(word, language="en").terms
-    is_everyday = word in ENGLISH.everyday
-    return any(not (is_everyday and term.senses) for term in terms)
+    """An everyday word with several senses, such as "drain", is not."""
+    if word in ENGLISH.everyday and not AMBIGUOUS.isdisjoint([word, *ENGLISH.base_forms(word)]):
+        return False
+    return bool(medlens.explain(word, language="en").terms)
 
 
 @pytest.mark.parametrize(

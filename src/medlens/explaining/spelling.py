@@ -27,7 +27,7 @@ class Speller:
         self._glossary, self._language = glossary, glossary.language
         self._protected: str = self._language.settings.get("meaningful_parts", "")
         self._sounds = [
-            (re.compile(letters, re.MULTILINE), sound)
+            (re.compile(letters), sound)
             for letters, sound in self._language.settings.get("sounds", ())
         ]
         self._by_sound: dict[str, dict[str, list[tuple[str, str]]]] = {}
@@ -36,10 +36,11 @@ class Speller:
         """The key of the one term that `form`, or its singular, can be a misspelling of."""
         if not self._protected or not _SHORTEST_BY_SOUND <= len(form) <= _LONGEST:
             return None
-        for word in (form, *self._language.bases[form]):
-            keys = self._one_slip_from(word) or self._sounding_like(word)
-            if keys:
-                return keys[0] if self._has_no_rival(word, keys) else None
+        if keys := self._one_slip_from(form) or self._sounding_like(form):
+            return keys[0] if self._has_no_rival(form, keys) else None
+        for base in self._language.bases[form]:
+            if base not in self._glossary.keys and (keys := self._one_slip_from(base)):
+                return keys[0] if self._has_no_rival(base, keys) else None
         return None
 
     def is_everyday_typo(self, form: str) -> bool:
@@ -56,8 +57,12 @@ class Speller:
     def _sounding_like(self, form: str) -> list[str]:
         sound = self._sound(form)
         alike = self._starting_with(form[0]).get(_blurred(sound), ())
-        others = (pair for pair in alike if pair[0] != form)
-        return [key for key, its in others if its == sound or self._has_same_parts(form, key)]
+        return [
+            key
+            for key, its in alike
+            if key != form
+            and (its == sound or (len(key) == len(form) and self._has_same_parts(form, key)))
+        ]
 
     def _starting_with(self, letter: str) -> dict[str, list[tuple[str, str]]]:
         """The one-word keys under a letter, each with its sound, by their blurred sound."""
