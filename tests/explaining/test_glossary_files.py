@@ -135,7 +135,9 @@ def test_cancer_status():
         if term.startswith("benign") and "cancer" in first:
             assert denied.search(first), term
         if re.search(r"(?:carcinoma|sarcoma)$|^malignan(?:t|cy)$", term):
-            assert "cancer" in first and not denied.search(first), term
+            is_denial = re.match(r"(?:no|not|negative for|.*free of|uninvolved by) ", term)
+            assert re.search("cancer|no tumor", first), term
+            assert bool(is_denial) == bool(re.match("no ", first) or denied.search(first)), term
 
 
 def test_negative_is_not_a_verdict():

@@ -7,6 +7,8 @@ from medlens.explaining.language import Language
 
 _OPENING = 400  # characters in which a note says who it is about
 _FEWEST_TOKENS_FOR_A_TOPIC = 40
+_SPELT_OUT = 3.0
+_CHOSEN_BEFORE = 1.0  # less, since one note often has both senses of d/c or PT
 
 
 class Background:
@@ -23,11 +25,13 @@ class Background:
         opening = self._text[:_OPENING]
         return [name for name, pattern in self._language.patient.items() if pattern.search(opening)]
 
-    def has_used(self, full_form: str) -> bool:
-        """Whether the note spells this out anywhere, or has already abbreviated it."""
+    def support(self, full_form: str) -> float:
+        """Log odds for a sense that the note spells out anywhere, or has already abbreviated."""
         if full_form not in self._said:
             self._said[full_form] = " " in full_form and full_form.lower() in self._lowered
-        return self._said[full_form] or full_form in self.chosen
+        if self._said[full_form]:
+            return _SPELT_OUT
+        return _CHOSEN_BEFORE if full_form in self.chosen else 0
 
     def is_off_topic(self, topic: list[str]) -> bool:
         """Whether the note is long enough to have a topic, and has no word of this one."""

@@ -21,7 +21,6 @@ BIAS = "<bias>"
 # Stored among a sense's weights: the percentage that it must reach, and whether age or sex counts.
 CONFIDENCE, PATIENT = "<confidence>", "<patient>"
 TOPIC = "<topic>"
-_USED_ELSEWHERE = 2.5  # log odds, for a sense that the same note has in another place
 
 # An undecided word is shown only when asked for if it is familiar, or this likely to be everyday.
 _MAYBE_EVERYDAY = 0.4
@@ -106,8 +105,8 @@ class Ambiguous:
         best, chances = _softmax(scores)
         if chances[best] < self._confidences[best]:
             for sense, meaning in enumerate(self.meanings):
-                if meaning and meaning.expansion and background.has_used(meaning.expansion):
-                    scores[sense] += _USED_ELSEWHERE
+                if meaning and meaning.expansion:
+                    scores[sense] += background.support(meaning.expansion)
             best, chances = _softmax(scores)
         fits_patient = not patient or self._weights[best].keys().isdisjoint(patient)
         if chances[best] >= self._confidences[best] and fits_patient:
