@@ -7,7 +7,7 @@ from medlens.explaining.language import Language
 
 _OPENING = 400  # characters in which a note says who it is about
 _FEWEST_TOKENS_FOR_A_TOPIC = 40
-_SPELT_OUT = 3.0
+_SPELT_OUT = 4.0
 _CHOSEN_BEFORE = 1.0  # less, since one note often has both senses of d/c or PT
 
 

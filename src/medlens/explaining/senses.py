@@ -102,31 +102,30 @@ class Ambiguous:
             (sum(map(weights.get, near, zeros)) + FAR * sum(map(weights.get, far, zeros))) / SCALE
             for weights in self._weights
         ]
-        best, chances = _softmax(scores)
-        if chances[best] < self._confidences[best]:
+        best = self._sure_sense(scores)
+        if best is None:
             for sense, meaning in enumerate(self.meanings):
                 if meaning and meaning.expansion:
                     scores[sense] += background.support(meaning.expansion)
-            best, chances = _softmax(scores)
-        fits_patient = not patient or self._weights[best].keys().isdisjoint(patient)
-        if chances[best] >= self._confidences[best] and fits_patient:
+            best = self._sure_sense(scores)
+        if best is not None and (not patient or self._weights[best].keys().isdisjoint(patient)):
             if meaning := self.meanings[best]:
                 background.chosen.add(meaning.expansion)
             return meaning
-        everyday = sum(
-            chance for chance, each in zip(chances, self.meanings, strict=True) if each is None
-        )
-        if everyday > _MAYBE_EVERYDAY or self._is_familiar:
+        odds = list(map(math.exp, scores))
+        everyday = sum(odd for odd, each in zip(odds, self.meanings, strict=True) if each is None)
+        if everyday > _MAYBE_EVERYDAY * sum(odds) or self._is_familiar:
             return self.undecided._replace(difficulty=_UNFLAGGED)
         return self.undecided
 
+    def _sure_sense(self, scores: list[float]) -> int | None:
+        """The likeliest sense, if it is as likely as it must be.
 
-def _softmax(scores: list[float]) -> tuple[int, list[float]]:
-    """The place of the highest score, and each one's probability."""
-    highest = max(scores)
-    odds = [math.exp(score - highest) for score in scores]
-    total = sum(odds)
-    return scores.index(highest), [odd / total for odd in odds]
+        A score is the sum of a few dozen small weights, so its exponential cannot overflow.
+        """
+        best = scores.index(max(scores))
+        is_sure = math.exp(scores[best]) >= self._confidences[best] * sum(map(math.exp, scores))
+        return best if is_sure else None
 
 
 def is_abbreviation(term: str) -> bool:
