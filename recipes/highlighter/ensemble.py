@@ -6,7 +6,7 @@ import numpy as np
 from real import CATEGORIES, STATUSES
 
 from medlens.glance.hints import hints
-from medlens.glance.mentions import MARKED, Output
+from medlens.glance.mentions import Output
 from medlens.glance.network import Encoder
 from medlens.highlighter import trimmed
 from medlens.highlighting import outputs
@@ -15,6 +15,9 @@ from medlens.text.results import WITH_STATUS
 from medlens.text.tokens import tokenize
 from medlens.training.finetune import completed
 from medlens.training.targets import Example
+
+# The encoder marks fewer words than the highlighter: its chance of 0.25 counts as 0.5 here.
+MARK_ODDS = 3
 
 _HAS_STATUS = [category in WITH_STATUS for category in outputs.CATEGORIES]
 
@@ -33,9 +36,8 @@ def encoded(encoder: Encoder, text: str) -> Floats:
     output = Output(encoder, logits[: len(trimmed(tokens).texts)])
     kinds, states = output.chances("kind"), output.chances("state")
     said = np.full((len(kinds), outputs.WIDTH), np.nan, np.float32)
-    # The glance marks a word from a chance of MARKED, which becomes the highlighter's 0.5.
     unmarked = kinds[:, output.labels["kind"].index("none")]
-    scaled = (1 - unmarked) * (1 - MARKED) / MARKED
+    scaled = (1 - unmarked) * MARK_ODDS
     said[:, outputs.MARK] = scaled / (scaled + unmarked)
     said[:, outputs.BEGIN] = output.chances("begin")
 
