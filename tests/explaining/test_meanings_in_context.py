@@ -104,8 +104,8 @@ def test_the_patients_age_rules_a_sense_out():
 
 def test_a_full_form_elsewhere_in_the_note_decides():
     filler = "Seen on Monday. " * 5  # further back than the context reaches
-    assert shown(f"{filler}Plan: [PD].") == ""
-    assert "belly" in shown(f"She is on peritoneal dialysis. {filler}Plan: [PD].")
+    assert shown(f"{filler}Continue [PD].") == ""
+    assert "belly" in shown(f"She is on peritoneal dialysis. {filler}Continue [PD].")
 
 
 def test_a_seldom_used_abbreviation_declines_in_a_note_on_another_topic():
