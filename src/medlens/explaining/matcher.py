@@ -39,7 +39,8 @@ class Matcher:
                 self._defined.get(token, reading)
                 for token, reading in zip(tokens, readings, strict=True)
             ]
-        terms, last, final = [], -1, len(tokens) - 1
+        terms: list[Term] = []
+        last, final = -1, len(tokens) - 1
         continuations = self._lexicon.continuations
         for first in compress(range(len(tokens)), readings):
             if first <= last:
