@@ -12,7 +12,7 @@ from medlens.text.findings import Alert, AlertKind, AlertPhrase, Request, Reques
 from medlens.text.tokens import is_word, normalize, words_of
 
 # Probabilities, chosen on the held-out labels. A false alert costs less than a missed one.
-ALERT = 0.3
+ALERT = 0.25
 REQUEST = 0.7
 
 _EDGE = 0.3  # of the threshold: a clause goes on while its tokens have that much
