@@ -205,7 +205,7 @@ def test_only_the_same_run_resumes(change, resumed):
 
 # The command, held still once its first chunk is saved, so that it cannot end before it is killed.
 HELD_RUN = """
-import sys, time
+import signal, sys, time
 from medlens.batch.checkpoint import Checkpoint
 from medlens.cli import main
 
@@ -215,6 +215,7 @@ def add_and_wait(checkpoint, chunk, add=Checkpoint.add):
     while True:
         time.sleep(0.1)
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits SIG_IGN
 Checkpoint.add = add_and_wait
 sys.exit(main(["batch", "highlight", "in.jsonl", "out.jsonl", "--workers", "2"]))
 """
