@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import medlens
 from medlens.cli import main
 
 
@@ -68,7 +69,15 @@ def test_another_language_is_said_to_be_so(run):
 def test_findings_stand_above_the_chat(run, tmp_path, view):
     (tmp_path / "chat.txt").write_text("Doctor: Hello. Any fever?\nPatient: no\n")
     out = run("highlight", tmp_path / "chat.txt", "--format", view)
-    assert out.index("fever (denied: “no”)") < out.index("Hello.")
+    assert out.index("Denied") < out.index("fever") < out.index("Hello.")
+
+
+def test_a_glance_is_the_summary_and_takes_a_clinics_phrases(run, tmp_path):
+    said = "I have eczema. My PICC line is due"
+    assert run("glance", "--text", said).startswith(medlens.highlight_conversation(said).summary)
+    (tmp_path / "alerts.txt").write_text("picc line\n")
+    out = run("glance", "--text", said, "--alerts", tmp_path / "alerts.txt")
+    assert out.startswith('Read first: "My PICC line is due"')
 
 
 @pytest.mark.parametrize(

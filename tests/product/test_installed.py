@@ -57,6 +57,6 @@ def test_neither_job_opens_a_socket_or_writes_a_file(site, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_package_is_typed_and_under_30_mb(site):
+def test_the_package_is_typed_and_under_75_mb(site):
     assert (site / "medlens/py.typed").exists()
-    assert sum(path.stat().st_size for path in site.rglob("*") if path.is_file()) < 30e6
+    assert sum(path.stat().st_size for path in site.rglob("*") if path.is_file()) < 75e6

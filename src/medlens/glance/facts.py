@@ -13,9 +13,9 @@ from medlens.text.findings import Place
 from medlens.text.tokens import words_of
 
 # Probabilities, chosen on the held-out labels.
-SURE = 0.65
-SURELY_DENIED = 0.75
-SURELY_ANSWERED = 0.9  # for a fact that only the doctor names
+SURE = 0.75
+SURELY_DENIED = 0.8
+SURELY_ANSWERED = 0.95  # for a fact that only the doctor names
 SURELY_ALLERGY = 0.5
 SURELY_WHOSE = 0.7
 CONTRADICTS = 0.85

@@ -22,8 +22,11 @@ def add_to(subparsers: Subparsers) -> None:
 def run(_: Namespace) -> int:
     show(
         [
-            (medlens.highlight(MESSAGE), medlens.Document(MESSAGE, title="medlens highlight")),
-            (medlens.explain(NOTE), medlens.Document(NOTE, title="medlens explain")),
+            (
+                medlens.highlight_conversation(MESSAGE),
+                medlens.Document(MESSAGE, title="For a doctor"),
+            ),
+            (medlens.explain(NOTE), medlens.Document(NOTE, title="For a patient")),
         ]
     )
     print("\nTo try both in your browser, run: medlens serve --open")
