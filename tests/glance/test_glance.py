@@ -55,6 +55,7 @@ def details(finding):
         (["I stopped taking sertraline in May"], "sertraline", "Past"),
         (["D: Any fever or chills?", "no"], "chills", "Denied"),
         (["D: Any fever or chills?", "just the chills"], "chills", "Problems"),
+        (["I have a cough", "D: Any shortness of breath?", "yes"], "shortness", "Problems"),
         (["D: Any fever or chills?", "both"], "fever", "Problems"),
         (["D: Any fever or chills?"], "fever", "Unsure"),
         (["sore throat. could it be strep?"], "strep", "Unsure"),

@@ -15,7 +15,7 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     wait,
 )
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 from urllib.parse import urlsplit
@@ -121,9 +121,10 @@ def cluster(
         raise MedlensError(f"cannot connect to the scheduler at {address}: {cause}") from None
 
     def threads() -> int:
-        if client.status != "running":
-            raise MedlensError(_LOST)
-        return max(sum(client.nthreads(callback_timeout=_PATIENCE).values()), 1)
+        with suppress(OSError):  # the scheduler may go between the two calls
+            if client.status == "running":
+                return max(sum(client.nthreads(callback_timeout=_PATIENCE).values()), 1)
+        raise MedlensError(_LOST)
 
     with client:
         try:

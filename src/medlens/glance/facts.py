@@ -15,7 +15,8 @@ from medlens.text.tokens import words_of
 # Probabilities, chosen on the held-out labels.
 SURE = 0.75
 SURELY_DENIED = 0.8
-SURELY_ANSWERED = 0.95  # for a fact that only the doctor names
+# For a fact that only the doctor names. A wrong denial hides a complaint, so it needs the most.
+SURELY_ANSWERED, SURELY_ANSWERED_NO = 0.8, 0.9
 SURELY_ALLERGY = 0.5
 SURELY_WHOSE = 0.7
 CONTRADICTS = 0.85
@@ -116,7 +117,10 @@ def _decided(
     is_asked = all(script.is_doctors(each.place.message) for each in stated)
 
     cue = None
-    least = SURELY_ANSWERED if is_asked else SURELY_DENIED if state == "denied" else SURE
+    if state == "denied":
+        least = SURELY_ANSWERED_NO if is_asked else SURELY_DENIED
+    else:
+        least = SURELY_ANSWERED if is_asked else SURE
     is_sure = chance >= least and max(other, 1 - other) >= SURELY_WHOSE
     if state in ("denied", "lack"):
         cue = next(filter(None, (_cue(script, each, cues) for each in reversed(stated))), None)
