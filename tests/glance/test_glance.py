@@ -122,6 +122,11 @@ def test_alerts(turns, kind):
     assert glance(*turns, threshold=1).alerts == glance(*turns, threshold=0).alerts == chat.alerts
 
 
+def test_an_alert_is_not_cut_just_short_of_its_clause():
+    text = "Hello. I have been coughing up blood all morning and I keep fainting. Thanks"
+    assert [alert.text for alert in glance(text).alerts] == [text[7:-8]]
+
+
 def test_an_alert_in_a_short_answer_stands_with_its_question():
     said = lines("D: Any thoughts of suicide?", "no comment")["Read first"]
     assert said == 'Any thoughts of suicide? "no comment"'

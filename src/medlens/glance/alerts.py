@@ -17,6 +17,7 @@ REQUEST = 0.7
 
 _EDGE = 0.3  # of the threshold: a clause goes on while its tokens have that much
 _FEWEST_WORDS = 4  # a shorter alert is a fragment, and gets the words around it
+_COMPLETED = 5  # tokens that are added to reach the edge of a clause
 _BRIDGED = 3  # tokens between two parts of one clause
 
 
@@ -31,6 +32,7 @@ def find_alerts(
     for first, stop, kind in _clauses(script, output, "alert", ALERT):
         if script.count_words(first, stop) < _FEWEST_WORDS:
             first, stop = script.sentence(first, stop, reach=_FEWEST_WORDS)
+        first, stop = script.clause(first, stop, _COMPLETED)
         found.append((int(starts[first]), int(stops[stop - 1]), kind))
     kept: list[tuple[int, int, str]] = []
     for first, stop, kind in sorted([*found, *_phrases(script, phrases)]):

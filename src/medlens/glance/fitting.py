@@ -15,6 +15,7 @@ ESSENTIAL = 0.45  # a finding of this importance is shown although the share is 
 TRIVIAL = 0.08  # and one of less is left out of a long summary although there is room
 MOST_DETAILS = 4
 
+_NEVER_BARE = (Category.ALLERGY, Category.MEDICATION, Category.PROCEDURE)
 _DETAIL_ORDER = ("reaction", "result", "dose", "site", "time", "severity")
 
 
@@ -32,7 +33,7 @@ def fit(chat: Conversation, items: Sequence[Item], fixed: Sequence[Item]) -> Non
             page.show(item, finding, MOST_WORDS - _KEPT_FOR_DETAILS)
     for item, finding in ranked:
         is_main = finding.importance == 1
-        needs_it = is_main or finding.category in (Category.ALLERGY, Category.PROCEDURE)
+        needs_it = is_main or finding.category in _NEVER_BARE
         page.add_details(item, finding, 2 if is_main else 1, MOST_WORDS if needs_it else share)
     for item, finding in ranked:
         if not item.shown:

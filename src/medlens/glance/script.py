@@ -61,6 +61,18 @@ class Script:
             first += 1
         return first, stop
 
+    def clause(self, first: int, stop: int, reach: int) -> tuple[int, int]:
+        """Some tokens, widened on each side where a comma or the sentence's end is within reach."""
+        message = self.message_of(first)
+        opening, closing = self.offsets[message : message + 2]
+
+        def is_break(token: int) -> bool:
+            is_inside = opening <= token < closing
+            return not is_inside or normalize(self.texts[token]) in (*_SENTENCE_ENDS, ",")
+
+        before = next(filter(is_break, range(first - 1, first - 2 - reach, -1)), first - 1)
+        return before + 1, next(filter(is_break, range(stop, stop + reach + 1)), stop)
+
     def quote(self, first: int, stop: int) -> Place:
         return self.place(*self.sentence(first, stop))
 
