@@ -39,7 +39,7 @@ def main() -> None:
     ]
     # The corpora's messages have the glance's own labels, and some of those are held out.
     seen = {turn.text for chat in chats + held_out for turn in chat.turns}
-    marked = [each for each in split(options.corpora, gold)[0] if each.text not in seen]
+    marked = [each for each in split(options.corpora, gold).own if each.text not in seen]
 
     encoder = Encoder()
     train_epoch(encoder, list(map(data.from_spans, marked)), seed=0, rates=(1, 0.6))
