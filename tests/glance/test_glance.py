@@ -110,6 +110,8 @@ def test_whose_fact_it_is():
         (["D: Any thoughts of suicide?", "no comment"], "self-harm"),
         (["need a refill of omeprazole. also been vomiting blood since last night"], "bleeding"),
         (["my toddler swallowed a button battery"], "poisoning"),
+        (["he collapsed"], "heart"),
+        (["headache"], None),
         (["this cough is killing me"], None),
         (["no chest pain, just a runny nose"], None),
         (["I had a stroke in 2009. Can I get a refill of my statin?"], None),
