@@ -7,7 +7,6 @@ from pathlib import Path
 
 from medlens.errors import MedlensError
 from medlens.glance.messages import Messages, parse_messages
-from medlens.glance.reader import glance
 from medlens.highlighting.manifest import SHIPPED, manifest_of
 from medlens.highlighting.network import Network, shipped_network
 from medlens.highlighting.numbers import with_whole_numbers
@@ -82,6 +81,8 @@ class Highlighter:
         `messages` may be one str: a message, or a pasted transcript. A later message can change
         what an earlier one means, so all are read each time, and `known` changes nothing.
         """
+        from medlens.glance.reader import glance  # on first use, so that `highlight` starts sooner
+
         parsed = parse_messages(messages)
         marked = list(self.highlight_many([text for _, text in parsed], threshold=threshold))
         is_clinics = self.network is not shipped_network() or self.scorer is not None

@@ -26,7 +26,7 @@ def find_alerts(
 ) -> tuple[Alert, ...]:
     # An alert never starts or ends inside a fact or a number.
     starts, stops = np.arange(len(script.texts)), np.arange(len(script.texts)) + 1
-    for first, stop in (*script.quantities(), *((each.first, each.stop) for each in mentions)):
+    for first, stop in (*script.quantities, *((each.first, each.stop) for each in mentions)):
         starts[first:stop], stops[first:stop] = first, stop
     found = []
     for first, stop, kind in _clauses(script, output, "alert", ALERT):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from medlens.text.findings import Detail, Place
+from medlens.text.sentences import one_line
 
 LEFT_OUT = "…"
 LONGEST_QUOTE = 24  # words
@@ -48,10 +49,6 @@ class Item:
 
 def count_words(text: str) -> int:
     return len(_WORD.findall(text))
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def quoted(text: str) -> str:

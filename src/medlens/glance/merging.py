@@ -11,6 +11,7 @@ from medlens.glance.mentions import Mention
 from medlens.glance.script import Script
 from medlens.text.findings import Concept, Detail, Finding, Group, Place
 from medlens.text.results import Category, Status
+from medlens.text.sentences import one_line
 
 UNNAMED_PERSON = "someone else"
 
@@ -117,7 +118,7 @@ def _merged(repeats: Sequence[Fact]) -> Iterator[tuple[Fact, bool]]:
 def _finding(script: Script, fact: Fact, conflict: bool, is_main: bool) -> Finding:
     named, person = fact.named, _person(fact)
     category, status = Category(named.kind), _STATUSES.get(fact.state, Status.PRESENT)
-    text = " ".join(named.place.text.split())
+    text = one_line(named.place.text)
     if category == Category.ALLERGY and status == Status.PRESENT:
         text = _ALLERGIC_TO.sub("", text)
     if fact.state == "lack" and fact.cue:
@@ -178,5 +179,5 @@ def _loose(mentions: Iterable[Mention]) -> Iterator[Finding]:
     """The details that belong to no fact."""
     for each in mentions:
         if each.kind in DETAIL_CATEGORIES and not each.has_owner and not is_void(each):
-            text, category = " ".join(each.place.text.split()), DETAIL_CATEGORIES[each.kind]
+            text, category = one_line(each.place.text), DETAIL_CATEGORIES[each.kind]
             yield Finding(text, category, Status.PRESENT, Group.DETAILS, (each.place,))

@@ -1,7 +1,8 @@
 """A conversation's tokens, numbered through all its messages, and the way back to its text."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate, chain
 
 from medlens.text.document import Message
@@ -41,10 +42,14 @@ class Script:
         own, offset = self.tokens[message], self.offsets[message]
         return offset + bisect_right(own.ends, start), offset + bisect_left(own.starts, end)
 
-    def quantities(self) -> Iterator[tuple[int, int]]:
+    @cached_property
+    def quantities(self) -> list[tuple[int, int]]:
         """The tokens of each number, with its sign, range and unit."""
-        for message, text in enumerate(self.repaired):
-            yield from (self.tokens_of(message, *place) for place in quantities(text))
+        return [
+            self.tokens_of(message, *place)
+            for message, text in enumerate(self.repaired)
+            for place in quantities(text)
+        ]
 
     def sentence(self, first: int, stop: int, reach: int = QUOTED_TOKENS) -> tuple[int, int]:
         """The tokens of the sentence around some, or as much of it as is within reach."""

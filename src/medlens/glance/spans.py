@@ -50,7 +50,7 @@ def find_spans(script: Script, output: Output, hints: Floats) -> Iterator[Found]
     is_marked, starts_anew = scores >= MARKED, begins > BEGINS
     starts_anew[[offset for offset in script.offsets if offset < len(kinds)]] = True
     is_number = np.zeros(len(kinds), bool)
-    for first, stop in script.quantities():
+    for first, stop in script.quantities:
         is_number[first:stop], starts_anew[first + 1 : stop] = True, False
         starts_anew[first] |= not is_marked[first]
         is_marked[first:stop] = is_marked[first:stop].any()

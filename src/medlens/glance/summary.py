@@ -11,13 +11,12 @@ from medlens.glance.items import (
     Heading,
     Item,
     count_words,
-    one_line,
     quoted,
     wordings,
 )
 from medlens.text.findings import Alert, Conversation, Finding, Group, Place
 from medlens.text.results import Category, Status
-from medlens.text.sentences import sentences
+from medlens.text.sentences import one_line, sentences
 
 _SHORT_ANSWER = 5  # words
 _ALERT_WORDS = 50  # after which only an alert of a new kind is quoted

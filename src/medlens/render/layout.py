@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from medlens.render import wording
 from medlens.text.results import Direction, Explanation, Reading, Term
-from medlens.text.sentences import sentences
+from medlens.text.sentences import one_line, sentences
 from medlens.text.structure import Cell, Structure
 
 Kind = Literal["text", "heading", "item", "columns", "table"]
@@ -189,12 +189,12 @@ def _add_meanings(note: Explanation, lines: list[Line], sections: list[int]) -> 
     flags = {(line_of(each).start, each.flag) for each in note.readings if each.plain}
     glossed = {(line_of(term).start, term.text.lower()) for term in note.terms}
     for term in note.terms:
-        line, name, plain = line_of(term), wording.one_line(term.text), wording.gloss(term, say)
+        line, name, plain = line_of(term), one_line(term.text), wording.gloss(term, say)
         is_said = (line.start, term.text) in flags or _is_reworded(term, note.directions)
         if not is_said and is_new(term, name, plain):
             line.meanings.append(Meaning("term", name, plain))
     for reading in note.readings:
-        line, name = line_of(reading), wording.one_line(reading.test)
+        line, name = line_of(reading), one_line(reading.test)
         if reading.plain:
             words = (reading.test, *reading.test.split())
             is_glossed = any((line.start, each.lower()) in glossed for each in words)

@@ -10,6 +10,7 @@ from medlens.render.json import Result
 from medlens.text.document import Document, Notice
 from medlens.text.language import ENGLISH
 from medlens.text.results import Cue, Explanation, Highlights, Span, Status, Term
+from medlens.text.sentences import one_line
 
 Marked = TypeVar("Marked", bound=Span | Cue | Term)
 
@@ -133,7 +134,3 @@ def card(term: Term, say: dict[str, str]) -> dict[str, Any]:
 
 def _stems(words: str) -> set[str]:
     return {word.removesuffix("s") for word in re.findall(r"\w+", words.lower())}
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())

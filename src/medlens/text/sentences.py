@@ -21,3 +21,7 @@ def sentences(text: str) -> Iterator[tuple[int, int]]:
         start = gap.end()
     if text[start:].strip():
         yield start, len(text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

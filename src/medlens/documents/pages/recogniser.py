@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-import onnxruntime
 from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
 from medlens.documents.pages.ink import Pixels
+from medlens.highlighting.network import session_of
 
 Quad = Any  # four corners, clockwise from the top left
 
@@ -87,10 +87,9 @@ def _run(network: str, pixels: Pixels) -> Any:
 
 @cache
 def _session(network: str) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 3
-    path = files("rapidocr") / "models" / f"PP-OCRv6_{network}_small.onnx"
-    return onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+    return session_of(
+        (files("rapidocr") / "models" / f"PP-OCRv6_{network}_small.onnx").read_bytes()
+    )
 
 
 @cache
